@@ -9,8 +9,8 @@ from html import escape
 
 from harness import SHARED
 
+from sourcefold.adapters.feeds.reading import read
 from sourcefold.source import Response, SourceError, plain
-from sourcefold.sources.feeds.reading import read
 
 FEEDS = SHARED / "corpora" / "feeds"
 COMMON, RARE = "software", "zeppelin"

@@ -61,7 +61,7 @@ def score(records: Sequence[Record], groups: Groups) -> Accuracy:
 
 
 def run_sourcefold(records: Sequence[Record]) -> tuple[Groups, float]:
-    from sourcefold.records import dedupe
+    from sourcefold.matching.records import dedupe
 
     plain = unlabelled(records)
     start = time.process_time()
@@ -230,9 +230,9 @@ def report_scaling() -> None:
 
 
 def report_search() -> None:
-    from sourcefold.logic.merging import merge
+    from sourcefold.matching.merging import merge
+    from sourcefold.matching.records import hit_from_record
     from sourcefold.model import Found
-    from sourcefold.records import hit_from_record
 
     print("| hits merged | ms |\n|---|---|")
     pages = [record for record in load("news-scoop") if "arxiv" not in record["url"]]

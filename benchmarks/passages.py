@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sourcefold.logic.context import build_context
-from sourcefold.logic.stopwords import STOP_WORDS
+from sourcefold.evidence.context import build_context
 from sourcefold.model import Search, Work
+from sourcefold.text.stopwords import STOP_WORDS
 
 BUDGET = 1000
 QUERY_WORDS = 4

@@ -11,10 +11,10 @@ from harness import heading, row
 from upstreams import Resource, serving
 
 import sourcefold
-from sourcefold.logic.choices import Choices
-from sourcefold.logic.scanning import Scan
+from sourcefold.adapters import feeds
+from sourcefold.index.choices import Choices
+from sourcefold.index.scan import Scan
 from sourcefold.runtime import engine
-from sourcefold.sources import feeds
 
 PHASES = {
     "Parse": [(feeds, "read")],

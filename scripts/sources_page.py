@@ -9,7 +9,7 @@ from msgspec import inspect
 from sourcefold import Client, sources
 from sourcefold.formats.sources import billing, limits
 from sourcefold.model import Kind
-from sourcefold.runtime.standing import SourceStanding
+from sourcefold.runner.state import SourceState
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "sources.md"
 
@@ -40,7 +40,7 @@ CHECKED = {
 }
 
 
-def describe(source: SourceStanding) -> str:
+def describe(source: SourceState) -> str:
     key = "none"
     if source.key_variable:
         key = f"`{source.key_variable}`" + (", optional" if source.key == "optional" else "")

@@ -8,6 +8,7 @@ from sourcefold._version import __version__
 if TYPE_CHECKING:
     from sourcefold.client.asynchronous import AsyncClient
     from sourcefold.client.blocking import Client, search
+    from sourcefold.matching.records import dedupe
     from sourcefold.model import (
         Author,
         ConfigError,
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
         UsageError,
         Work,
     )
-    from sourcefold.records import dedupe
     from sourcefold.report import RecordingError, Report
 
 __all__ = [
@@ -50,7 +50,7 @@ _MODULES = {
     "AsyncClient": "client.asynchronous",
     "Client": "client.blocking",
     "search": "client.blocking",
-    "dedupe": "records",
+    "dedupe": "matching.records",
     "RecordingError": "report",
     "Report": "report",
 }

@@ -7,14 +7,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sourcefold import sources
+from sourcefold import adapters
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.logic.terms import parse
-from sourcefold.logic.topic import is_off_topic
+from sourcefold.config.settings import Settings
 from sourcefold.model import Hit, Outcome
+from sourcefold.query.off_topic import is_off_topic
+from sourcefold.query.parser import parse
 from sourcefold.report import Report
-from sourcefold.runtime.binding import Binding, find_key
-from sourcefold.settings import Settings
+from sourcefold.runtime.configured_source import ConfiguredSource, find_key
 
 # Sources that share a service wait their turn, so one search's usual deadline is too short.
 _TIMEOUT = 40.0
@@ -31,10 +31,10 @@ class Check(Struct, frozen=True):
 async def examine(settings: Settings, names: Sequence[str] = ()) -> list[Check]:
     """Check the named sources, or else every free one, using no key that is not configured."""
     settings = replace(settings, cache=False)
-    chosen = list(dict.fromkeys(map(sources.full_name, names)))
+    chosen = list(dict.fromkeys(map(adapters.full_name, names)))
     async with AsyncClient(settings, remote=not chosen) as client:
         checks = await asyncio.gather(
-            *(_examine(client, name, bool(chosen)) for name in chosen or sources.names())
+            *(_examine(client, name, bool(chosen)) for name in chosen or adapters.names())
         )
     return [check for each in checks for check in each]
 
@@ -49,7 +49,7 @@ async def _examine(client: AsyncClient, name: str, named: bool) -> list[Check]:
     return [check]
 
 
-def _reason_to_skip(client: AsyncClient, binding: Binding) -> str | None:
+def _reason_to_skip(client: AsyncClient, binding: ConfiguredSource) -> str | None:
     name, info = binding.name, binding.info
     if not binding.settings.enabled:
         return "disabled"
@@ -87,7 +87,7 @@ async def _arxiv_narrows(main: AsyncClient) -> Check:
     settings, store = main.settings, main.engine.resources.store
     text, category = _NARROWED
     name = "arxiv categories"
-    own = replace(settings.source("arxiv"), options=sources.load("arxiv").Options(categories=(category,)))
+    own = replace(settings.source("arxiv"), options=adapters.load("arxiv").Options(categories=(category,)))
     async with AsyncClient(replace(settings, sources={"arxiv": own}), store=store) as client:
         report = await client.search(text, sources=["arxiv"], limit=5, timeout=_TIMEOUT)
     check = _judge(name, report)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from sourcefold.model import Answer, Image, Outcome, Receipt, Search, Status, UsageError, Work
 
 if TYPE_CHECKING:
-    from sourcefold.logic.quotations import Problem
+    from sourcefold.evidence.quotations import Problem
 
 SCHEMA = "sourcefold/report/1"
 
@@ -57,12 +57,12 @@ class Report(Struct, frozen=True, kw_only=True):
 
     def context(self, budget: int = 4000, count_tokens: Callable[[str], int] | None = None) -> str:
         """The evidence as one block for a prompt, of at most `budget` tokens."""
-        from sourcefold.logic.context import build_context
+        from sourcefold.evidence.context import build_context
 
         return build_context(self.query, self.status, self.results, self.outcomes, budget, count_tokens)
 
     def check(self, answer: str) -> "list[Problem]":  # noqa: UP037 (unquoted, it breaks `inspect.signature`)
         """The ids in `answer` that do not exist, and its quotations that are not in the cited work."""
-        from sourcefold.logic.quotations import check_answer
+        from sourcefold.evidence.quotations import check_answer
 
         return check_answer(answer, self.results)

@@ -10,14 +10,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sourcefold.logic.dates import window
-from sourcefold.logic.terms import parse
 from sourcefold.model import Delivery, Failure, Hit, Query, SourceError
-from sourcefold.runtime.driver import Driver
-from sourcefold.runtime.harvest import Harvest
-from sourcefold.runtime.parsing import parse_document
+from sourcefold.query.parser import parse
+from sourcefold.runner.collector import Collector
+from sourcefold.runner.driver import Driver
+from sourcefold.runner.parsing import parse_document
 from sourcefold.source import Call, Document, Pause, Render, Request, Response, Source
 from sourcefold.source.steps import Exchange
+from sourcefold.text.dates import window
 
 __all__ = ["NOW", "Run", "make_query", "replay"]
 
@@ -68,7 +68,7 @@ def replay(source: Source, query: str | Query, replies: Iterable[Reply]) -> Run:
     A reply is a `Response`, an error to raise, or the body of a 200 as bytes, text or a `Path`.
     """
     script = _Script(source, list(replies))
-    harvest = Harvest(source, make_query(query) if isinstance(query, str) else query)
+    harvest = Collector(source, make_query(query) if isinstance(query, str) else query)
     # On a thread of its own, so that this works in an async test too.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(asyncio.run, Driver(harvest).run(script)).result()

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from sourcefold.cli.dedupe import command
 from sourcefold.cli.options import FORMATS
-from sourcefold.logic.bylines import authors_in
-from sourcefold.logic.retractions import says_retracted
+from sourcefold.text.authors import authors_in
+from sourcefold.text.retractions import says_retracted
 from support.citations import READERS, read_back
 from support.upstreams import loopback_config, pages, rss, searxng, serve
 

@@ -20,8 +20,8 @@ from sourcefold.bibliography import files
 from sourcefold.cli.dedupe import command
 from sourcefold.formats.citations import to_bibtex, to_csl, to_ris
 from sourcefold.formats.spreadsheet import to_csv
-from sourcefold.logic.bylines import split_authors
 from sourcefold.model import Author, UsageError, Work
+from sourcefold.text.authors import split_authors
 
 FOLDER = Path(__file__).parent / "exports"
 EXPORTS = sorted(FOLDER.iterdir())

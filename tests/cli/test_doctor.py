@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sourcefold import config, sources
+from sourcefold import adapters, config
 from sourcefold.doctor import examine
 from support.server import Reply
 from support.upstreams import answer, arxiv, loopback_config, pages, serve
@@ -20,7 +20,7 @@ def sound_arxiv(seen):
 
 
 def test_each_free_source_is_judged_and_no_billed_one_is_asked(cli, server):
-    probe = sources.load("tavily").info.probe
+    probe = adapters.load("tavily").info.probe
     serve(
         server,
         arxiv=sound_arxiv,
@@ -42,7 +42,7 @@ def test_each_free_source_is_judged_and_no_billed_one_is_asked(cli, server):
 
 
 def test_a_billed_source_is_asked_when_named(cli, server):
-    serve(server, tavily=answer("tavily", topic=sources.load("tavily").info.probe))
+    serve(server, tavily=answer("tavily", topic=adapters.load("tavily").info.probe))
     status, checks = doctor(cli, server, "tavily", env={"TAVILY_API_KEY": "CANARY"})
     assert (status, list(checks), "CANARY" in str(server.requests)) == (0, ["configuration", "tavily"], True)
 

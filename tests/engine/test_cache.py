@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from sourcefold import AsyncClient
-from sourcefold.logic.lru import Lru
-from sourcefold.runtime import station
+from sourcefold.runner import source_runner as station
 from sourcefold.runtime.cache import Kept
 from sourcefold.store import MemoryStore
+from sourcefold.store.lru import Lru
 from support.server import HANG, Reply
 from support.upstreams import answer, loopback_config, serve
 

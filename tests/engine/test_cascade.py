@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sourcefold.logic.health import health, visible_top
-from sourcefold.logic.ranking import Candidate
 from sourcefold.model import Health
+from sourcefold.ranking.diversity import health, visible_top
+from sourcefold.ranking.order import Candidate
 from support.server import HANG, Reply
 from support.upstreams import answer, anysearch, pages, rss, serve, statuses, tavily
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sourcefold import Failure
-from sourcefold.logic.circuit import CircuitRecord
-from sourcefold.runtime import leg
+from sourcefold.limits.circuit import CircuitRecord
+from sourcefold.runner import leg
 from support.server import HANG, Reply, closed_port_url
 from support.upstreams import answer, serve
 

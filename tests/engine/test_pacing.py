@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import pytest
 
-from sourcefold.logic.gate import GateRecord, Go, Limits, Wait
+from sourcefold.limits.rate import Go, Limits, RateRecord, Wait
 from support.redis import RedisServer
 from support.server import Reply, closed_port_url
 from support.upstreams import answer, loopback_config, serve, statuses
@@ -189,7 +189,7 @@ class TestGateRecord:
         return record.ask(ticket, "path", self.LIMITS, now, patience=10, time_left=10)
 
     def test_a_cancelled_waiter_gives_its_place_back(self):
-        record = GateRecord()
+        record = RateRecord()
         assert isinstance(self.ask(record, "a", 0), Go)
         record.leave("a", self.LIMITS, 0, answered=True)
         assert (self.ask(record, "b", 0).expected, self.ask(record, "c", 0).expected) == (1, 2)
@@ -197,14 +197,14 @@ class TestGateRecord:
         assert isinstance(self.ask(record, "c", 1), Go)
 
     def test_a_killed_holder_and_a_killed_waiter_hold_nothing_for_ever(self):
-        record = GateRecord()
+        record = RateRecord()
         self.ask(record, "holder", 0)
         self.ask(record, "waiter", 0)
         assert isinstance(self.ask(record, "next", 5), Wait)
         assert isinstance(self.ask(record, "next", 11.1), Go)
 
     def test_the_quota_resets_at_midnight(self):
-        record, limits = GateRecord(), Limits(daily_quota=1)
+        record, limits = RateRecord(), Limits(daily_quota=1)
         verdicts = [
             record.ask("t", "", limits, now, patience=1, time_left=1) for now in (86000, 86300, 86400)
         ]

@@ -17,7 +17,7 @@ import sourcefold
 from manual.pages import PAGES, blocks, having, tokens
 from manual.reader import Reader
 from server.conftest import Served
-from sourcefold import sources
+from sourcefold import adapters
 from sourcefold.config import load
 from support.command import require
 from support.shared import ROOT
@@ -135,9 +135,9 @@ def test_commands(page, reader, served):
 
 def limit_to_arxiv(reader):
     """`doctor` judges each source by a query of its own, which the common answers would fail."""
-    for name in set(sources.names()) - {"arxiv"}:
+    for name in set(adapters.names()) - {"arxiv"}:
         reader.config["sources"][name] = {"enabled": False}
-    topic = f"{sources.load('arxiv').info.probe} language model"
+    topic = f"{adapters.load('arxiv').info.probe} language model"
     reader.server.route("/arxiv", lambda seen: answer("arxiv", 0 if "zzqx" in seen.target else 3, topic))
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from sourcefold.matching.records import dedupe, hit_from_record, merge_records
 from sourcefold.model import UsageError
-from sourcefold.records import dedupe, hit_from_record, merge_records
 
 TITLE = "Sleep restriction impairs glucose tolerance in healthy adults"
 PAPER = {

@@ -1,7 +1,7 @@
 import pytest
 
-from sourcefold.logic.canonical import canonical_url
-from sourcefold.logic.identity import clean_ids, ids_in_query, ids_in_url
+from sourcefold.text.canonical_urls import canonical_url
+from sourcefold.text.identifiers import clean_ids, ids_in_query, ids_in_url
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from itertools import permutations
 
 import pytest
 
-from sourcefold.logic.merging import merge
+from sourcefold.matching.merging import merge
+from sourcefold.matching.records import dedupe, merge_records
 from sourcefold.model import Author, Found, Hit
-from sourcefold.records import dedupe, merge_records
 from support.upstreams import loopback_config, serve
 
 TITLE = "Sediment transport in braided rivers after wildfire"

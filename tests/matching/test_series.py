@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from sourcefold.logic.merging import merge
+from sourcefold.matching.merging import merge
 from sourcefold.model import Found, Hit
 from support.upstreams import loopback_config, rss
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sourcefold.records import dedupe
+from sourcefold.matching.records import dedupe
 
 HEADLINE = "Central bank raises interest rate as inflation persists"
 TEXT = (

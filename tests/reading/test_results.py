@@ -9,8 +9,8 @@ import pytest
 
 from sourcefold import AsyncClient
 from sourcefold.model import MissingExtra, SourceError
-from sourcefold.runtime.reading import copies, fetcher, reader, workers
-from sourcefold.runtime.reading.jobs import Job
+from sourcefold.reading import copies, fetcher, reader, workers
+from sourcefold.reading.jobs import Job
 from support.reading import OPEN, SENTENCE, article, client, fill, pdf, redirect, typed, work
 from support.server import HANG, Reply, Server
 
@@ -194,7 +194,7 @@ def test_the_cache(server, config, requests):
 
 @pytest.mark.filterwarnings("ignore:SOCKS support in urllib3")
 def test_a_pdf_gives_the_pages_that_time_allows():
-    from sourcefold.runtime.reading.extraction import extract
+    from sourcefold.reading.extraction import extract
 
     job = Job(body=pdf(["One"], ["Two"]), content_type="", max_pdf_pages=9, max_chars=99, until=time.time())
     found = extract(job)

@@ -13,7 +13,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from sourcefold import sources
+from sourcefold import adapters
 from support.samples import page, pages, plan
 from support.server import Reply
 
@@ -24,7 +24,7 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 def test_no_request_causes_a_server_error_or_an_undocumented_reply(server, serve):
     text = server.route("*", Reply("The tide turns.", headers={"Content-Type": "text/plain"}))
     config = plan(server, tavily=pages(page("Tidal maps", text)), anysearch=Reply(status=500))
-    config["sources"] |= {name: {"enabled": False} for name in sources.names() if name not in config["plan"]}
+    config["sources"] |= {name: {"enabled": False} for name in adapters.names() if name not in config["plan"]}
     served = serve({**config, "read": {"allow_private": True}})
     schema = schemathesis.openapi.from_url(f"{served.url}/openapi.json")
     operations = [each.ok() for each in schema.get_all_operations()]

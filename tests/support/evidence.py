@@ -6,7 +6,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 
-from sourcefold.logic.context import build_context
+from sourcefold.evidence.context import build_context
 from sourcefold.model import Search, Work
 from support.command import require
 from support.shared import CORPORA, ROOT

@@ -2,7 +2,7 @@
 
 from xml.sax.saxutils import escape
 
-from sourcefold import sources
+from sourcefold import adapters
 
 
 def pages(name, count=6, topic="otters", **fields):
@@ -101,7 +101,7 @@ def loopback_config(url, sources_settings=None, **settings):
     """Every source at `url/NAME`, unpaced and without retries, and no browser."""
     tables = {
         name: {"endpoint": f"{url}/{name}", "min_interval": 0, "retries": 0}
-        for name in sources.names()
+        for name in adapters.names()
         if name != "feeds"
     }
     for name, table in (sources_settings or {}).items():

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from sourcefold.watch import memory
+from sourcefold.watch import seen
 from watch.world import DAY, Record
 
 
@@ -109,8 +109,8 @@ def test_works_are_still_recognised_when_a_release_changes_the_keys(world, reade
     world.arxiv = [paper := Record(1, world.now - DAY)]
     reader.add(sources="arxiv,openalex")
     reader.run()
-    keys = memory.blocking_keys
-    monkeypatch.setattr(memory, "blocking_keys", lambda hit, **how: {f"2:{key}" for key in keys(hit, **how)})
+    keys = seen.blocking_keys
+    monkeypatch.setattr(seen, "blocking_keys", lambda hit, **how: {f"2:{key}" for key in keys(hit, **how)})
     world.openalex = [paper]
     assert reader.run(after=1) == []
 

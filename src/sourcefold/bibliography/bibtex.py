@@ -5,26 +5,26 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sourcefold.bibliography.meaning import PEOPLE, as_work, genre_named
-from sourcefold.bibliography.people import organisation, read_name
-from sourcefold.bibliography.syntax import (
+from sourcefold.bibliography.file_format import (
     DETAIL,
     KEY,
     Fields,
+    FileFormat,
+    OnProblem,
     Problem,
     Record,
-    Report,
-    Syntax,
     Writable,
     distinct,
     notes_retraction,
     slots,
 )
+from sourcefold.bibliography.meaning import PEOPLE, as_work, genre_named
+from sourcefold.bibliography.people import organisation, read_name
 from sourcefold.formats.citations import bibtex, tex
 from sourcefold.formats.citations.genres import genre_of
-from sourcefold.logic.names import SUFFIX
-from sourcefold.logic.text import tidy
 from sourcefold.model import Author, Work
+from sourcefold.text.cleaning import tidy
+from sourcefold.text.names import SUFFIX
 
 _TYPE, _KEY = "@type", "@key"
 _SLOTS = slots(
@@ -84,7 +84,7 @@ class BibTeX(Writable):
         self._other_blocks: list[str] = []
         self._macros: dict[str, str] = {}
 
-    def read(self, text: str, path: str, report: Report) -> Iterator[tuple[str, Fields]]:
+    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
         from bibtexparser import model
         from bibtexparser.splitter import Splitter
 
@@ -218,7 +218,9 @@ class BibTeX(Writable):
             texts = [item.strip() for text in texts for item in text.split(separator.strip())]
         fields[name] = f"{{{separator.join(filter(None, distinct(texts)))}}}"
 
-    def write(self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[Syntax], report: Report) -> str:
+    def write(
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+    ) -> str:
         keys = self._keys(merged, report)
         taken = {key.lower() for key in keys}
         aliases = [re.findall(r"[^\s,{}\"]+", fields.get("ids", "")) for _, fields in merged]

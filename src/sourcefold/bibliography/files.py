@@ -10,9 +10,9 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from sourcefold.bibliography.bibtex import BibTeX
+from sourcefold.bibliography.file_format import FileFormat, FileRecord, OnProblem, Problem
+from sourcefold.bibliography.json_formats import sniff_json
 from sourcefold.bibliography.meaning import IDS, understand
-from sourcefold.bibliography.objects import sniff_json
-from sourcefold.bibliography.syntax import Entry, Problem, Report, Syntax
 from sourcefold.bibliography.table import Table
 from sourcefold.bibliography.tagged import EndNote, Medline, Ris, WebOfScience
 from sourcefold.model import UsageError
@@ -63,7 +63,7 @@ def _bytes(path: str) -> bytes:
     return bytes(data)
 
 
-def syntax_of(text: str, path: str) -> Syntax:
+def syntax_of(text: str, path: str) -> FileFormat:
     """The format is told from the text, since most of these programs name any export `.txt`."""
     if _JSON.match(text):
         return sniff_json(text, path)
@@ -87,9 +87,9 @@ def syntax_of(text: str, path: str) -> Syntax:
     )
 
 
-def entries(text: str, path: str, syntax: Syntax, report: Report) -> Iterator[Entry]:
+def entries(text: str, path: str, syntax: FileFormat, report: OnProblem) -> Iterator[FileRecord]:
     for place, fields in syntax.read(text, path, report):
         record, understood = understand(syntax.meanings(fields))
         if _IDENTIFYING.isdisjoint(record):
             report(Problem(place, "the record has no title, identifier or link to match it by; it is kept"))
-        yield Entry(place, syntax, fields, record, understood)
+        yield FileRecord(place, syntax, fields, record, understood)

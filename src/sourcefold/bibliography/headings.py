@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sourcefold.bibliography.syntax import slots
+from sourcefold.bibliography.file_format import slots
 
 _SLOTS = slots(
     title="title articletitle documenttitle itemtitle papertitle primarytitle headline ti",

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from sourcefold.bibliography.bibtex import BibTeX
+from sourcefold.bibliography.file_format import Fields, FileFormat, FileRecord, Problem, Writable
 from sourcefold.bibliography.files import entries, load, syntax_of
-from sourcefold.bibliography.folding import fold
-from sourcefold.bibliography.objects import Csl, JsonArray, JsonLines
-from sourcefold.bibliography.syntax import Entry, Fields, Problem, Syntax, Writable
+from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
+from sourcefold.bibliography.merge import fold
 from sourcefold.bibliography.table import Table
 from sourcefold.bibliography.tagged import Ris
-from sourcefold.logic.text import plain, shorten, tidy
+from sourcefold.matching.records import merge_records
 from sourcefold.model import UsageError, Work
-from sourcefold.records import merge_records
+from sourcefold.text.cleaning import plain, shorten, tidy
 
 _WRITERS: dict[str, type[Writable]] = {each.name: each for each in (Ris, BibTeX, JsonLines, JsonArray, Csl)}
 _SUFFIXES = {
@@ -31,10 +31,10 @@ Progress = Callable[[str, int, int | None], None]
 
 class Deduplication:
     def __init__(self, progress: Progress) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[FileRecord] = []
         self.problems: list[Problem] = []
         self.works: list[tuple[Work, list[int]]] = []
-        self._inputs: list[Syntax] = []
+        self._inputs: list[FileFormat] = []
         self._progress = progress
 
     def read(self, path: str, encoding: str | None) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, get_args
 
+from sourcefold.bibliography.file_format import Record
 from sourcefold.bibliography.people import read_name, written
-from sourcefold.bibliography.syntax import Record
 from sourcefold.formats.citations.genres import GENRES
-from sourcefold.logic.bylines import split_authors
-from sourcefold.logic.dates import parse_date
-from sourcefold.logic.identity import clean_ids
-from sourcefold.logic.names import completed
-from sourcefold.logic.text import fold, plain, tidy
+from sourcefold.matching.records import isbns_in
 from sourcefold.model import Author, Kind, PaperType, Work
-from sourcefold.records import isbns_in
+from sourcefold.text.authors import split_authors
+from sourcefold.text.cleaning import fold, plain, tidy
+from sourcefold.text.dates import parse_date
+from sourcefold.text.identifiers import clean_ids
+from sourcefold.text.names import completed
 
 IDS = ("doi", "arxiv", "pmid", "pmcid")
 YES = ("true", "yes", "1", "retracted")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from sourcefold.formats.citations.names import split_name
-from sourcefold.logic.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX
-from sourcefold.logic.text import plain
 from sourcefold.model import Author
+from sourcefold.text.cleaning import plain
+from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX
 
 _SUFFIX = re.compile(rf",? ({SUFFIX})(?=,|$)")
 _IS_A_LIST = re.compile(r";|\|| [A-Z]{1,3}\.?,.* [A-Z]{1,3}\.?$")

@@ -6,12 +6,21 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
+from sourcefold.bibliography.file_format import (
+    KEY,
+    Fields,
+    FileFormat,
+    OnProblem,
+    Problem,
+    Record,
+    Writable,
+    distinct,
+)
 from sourcefold.bibliography.headings import headings_by_slot, plain_heading
 from sourcefold.bibliography.meaning import YES, spelled_out
-from sourcefold.bibliography.syntax import KEY, Fields, Problem, Record, Report, Syntax, Writable, distinct
 from sourcefold.formats.spreadsheet import as_typed, table
-from sourcefold.logic.bylines import list_of_names
 from sourcefold.model import UsageError, Work
+from sourcefold.text.authors import list_of_names
 
 _ROWS_ABOVE_HEADER = 30
 _HEADER_CHARS = 20_000
@@ -55,7 +64,7 @@ class Table(Writable):
                     best, most = cls(delimiter, header, line_number), len(named)
         return best
 
-    def read(self, text: str, path: str, report: Report) -> Iterator[tuple[str, Fields]]:
+    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
         columns = list(self._columns)
         header = [name.rstrip(_REPEAT) for name in columns]
         for line, row in self._rows(text, path, report):
@@ -75,7 +84,7 @@ class Table(Writable):
             else:
                 yield f"{path}:{line}", {name: cell for name, cell in zip_longest(columns, cells) if cell}
 
-    def _rows(self, text: str, path: str, report: Report) -> list[tuple[int, list[str]]]:
+    def _rows(self, text: str, path: str, report: OnProblem) -> list[tuple[int, list[str]]]:
         csv.field_size_limit(max(csv.field_size_limit(), len(text)))
         tabbed = self.delimiter == "\t"
         lines = _LINE.findall(text)
@@ -113,7 +122,7 @@ class Table(Writable):
     def labelled(self, name: str, value: Any) -> tuple[str, str]:
         return _LABELS.get(plain_heading(name)) or name.rstrip(_REPEAT), value
 
-    def holds(self, other: Syntax) -> bool:
+    def holds(self, other: FileFormat) -> bool:
         return isinstance(other, Table) and other._headings.items() <= self._headings.items()
 
     def render(self, record: Record, work_id: str) -> Fields:
@@ -144,7 +153,9 @@ class Table(Writable):
     def combine(self, fields: Fields, name: str, values: list[Any]) -> None:
         fields[name] = "; ".join(distinct(values))
 
-    def write(self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[Syntax], report: Report) -> str:
+    def write(
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+    ) -> str:
         held = (each._columns for each in inputs if isinstance(each, Table) and self.holds(each))
         used = (fields for _, fields in merged)
         columns = list(dict.fromkeys(chain(*held, self._headings.values(), chain.from_iterable(used))))

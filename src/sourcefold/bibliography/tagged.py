@@ -4,25 +4,25 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
-from sourcefold.bibliography.meaning import PEOPLE, as_work, genre_named
-from sourcefold.bibliography.people import organisation, read_names
-from sourcefold.bibliography.syntax import (
+from sourcefold.bibliography.file_format import (
     DETAIL,
     KEY,
     Fields,
+    FileFormat,
+    OnProblem,
     Problem,
     Record,
-    Report,
-    Syntax,
     Writable,
     distinct,
     notes_retraction,
     slots,
 )
+from sourcefold.bibliography.meaning import PEOPLE, as_work, genre_named
+from sourcefold.bibliography.people import organisation, read_names
 from sourcefold.formats.citations import ris
 from sourcefold.formats.wording import counted
-from sourcefold.logic.text import tidy
 from sourcefold.model import Author, Work
+from sourcefold.text.cleaning import tidy
 
 # Text that has been through a web page or a word processor.
 _RETYPED = str.maketrans("\xa0–—", " --")
@@ -35,7 +35,7 @@ def _with(tags: dict[str, str], **names: str) -> dict[str, str]:
     return changed | {tag: slot for tag, slot in tags.items() if tag not in changed}
 
 
-class Tagged(Syntax):
+class Tagged(FileFormat):
     """Each field is a list, with a value for every time that its tag occurs."""
 
     signature: ClassVar[re.Pattern[str]]
@@ -54,7 +54,7 @@ class Tagged(Syntax):
     retraction_tag: ClassVar[str]
     labels: ClassVar[dict[str, str]]
 
-    def read(self, text: str, path: str, report: Report) -> Iterator[tuple[str, Fields]]:
+    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
         fields: Fields = {}
         place = tag = ""
         outside = []
@@ -215,7 +215,9 @@ class Ris(Tagged, Writable):
             del fields[name][1:]
             self.add(fields, "other citation keys", ", ".join(others))
 
-    def write(self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[Syntax], report: Report) -> str:
+    def write(
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+    ) -> str:
         return "\n".join(
             ris.entry((tag, value) for tag, values in ({"TY": ["GEN"]} | fields).items() for value in values)
             for _, fields in merged

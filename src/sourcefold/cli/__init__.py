@@ -112,7 +112,7 @@ def main() -> NoReturn:
 
 
 def _complain(message: str, status: int) -> int:
-    from sourcefold.logic.text import tidy
+    from sourcefold.text.cleaning import tidy
 
     click.echo(f"sourcefold: {tidy(message)}", err=True)
     return status

@@ -19,7 +19,7 @@ def command() -> None:
 def info(config: str | None) -> None:
     """Where the state is, and how much of it there is."""
     from sourcefold.config.folders import cache_folder
-    from sourcefold.logic.private_urls import public_url
+    from sourcefold.text.private_urls import public_url
 
     async def describe(client: AsyncClient) -> str:
         store, state = client.engine.resources.store, client.settings.state

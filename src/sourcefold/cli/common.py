@@ -40,7 +40,7 @@ def emit_json(value: object) -> None:
 
 
 def warn(text: str) -> None:
-    from sourcefold.logic.text import tidy
+    from sourcefold.text.cleaning import tidy
 
     click.echo(tidy(text), err=True)
 

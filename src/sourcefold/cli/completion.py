@@ -7,7 +7,7 @@ from typing import get_args
 import click
 from click.shell_completion import CompletionItem, FishComplete
 
-from sourcefold import sources
+from sourcefold import adapters
 from sourcefold.model import Kind
 
 _SOURCE_LISTS = ("sources", "plan", "listed", "names")
@@ -28,7 +28,7 @@ def add_completions(command: click.Command) -> None:
 def _complete(param: click.Parameter, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
     placeholder = param.metavar or ""
     if param.name in _SOURCE_LISTS:
-        return _last_of_list(sources.names(), incomplete)
+        return _last_of_list(adapters.names(), incomplete)
     if param.name == "kinds":
         return _last_of_list(get_args(Kind), incomplete)
     if "FILE" in placeholder or "PATH" in placeholder:

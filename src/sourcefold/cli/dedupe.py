@@ -48,9 +48,9 @@ def command(
     """
     from sourcefold.bibliography.job import Deduplication, check_paths
     from sourcefold.config import load
-    from sourcefold.logic.text import visible
-    from sourcefold.records import collector_paused
+    from sourcefold.matching.records import collector_paused
     from sourcefold.store.files import save
+    from sourcefold.text.cleaning import visible
 
     settings = load(config)
     output = None if output == Path("-") else output
@@ -88,7 +88,7 @@ def _progress() -> Iterator[Callable[[str, int, int | None], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    from sourcefold.logic.text import tidy
+    from sourcefold.text.cleaning import tidy
 
     columns = (
         TextColumn("{task.description}", markup=False),

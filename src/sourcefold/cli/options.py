@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from sourcefold.settings import Settings
+    from sourcefold.config.settings import Settings
 
 FORMATS = ("text", "json", "jsonl", "markdown", "csv", "context", "bibtex", "ris", "csl")
 _EXCLUSION = re.compile(rf'-(?!n\d+$|f(?:{"|".join(FORMATS)})$)["\w].')

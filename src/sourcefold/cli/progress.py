@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from sourcefold.runtime.engine import Progress
+from sourcefold.engine.core import Progress
 
 if TYPE_CHECKING:
     from rich.status import Status

@@ -16,9 +16,9 @@ from sourcefold.cli.common import (
 from sourcefold.cli.options import FORMATS, QueryCommand, adjusted_settings, criteria_options
 
 if TYPE_CHECKING:
-    from sourcefold.logic.asking import Criteria
+    from sourcefold.config.settings import Settings
+    from sourcefold.query.arguments import Criteria
     from sourcefold.report import Report
-    from sourcefold.settings import Settings
 
 # These say for themselves what failed.
 _SELF_ACCOUNTING = ("text", "json", "markdown", "context")
@@ -91,9 +91,9 @@ def _search(text: str, options: dict[str, Any], settings: Settings) -> Report:
 def _replay(folder: str, text: str, options: dict[str, Any], settings: Settings) -> Report:
     from msgspec.structs import asdict
 
-    from sourcefold import sources
-    from sourcefold.logic.asking import make_search
-    from sourcefold.runtime import recording
+    from sourcefold import adapters
+    from sourcefold.query.arguments import make_search
+    from sourcefold.replay import format as recording
 
     if options.pop("record"):
         raise click.UsageError("--record and --replay cannot go together")
@@ -101,7 +101,7 @@ def _replay(folder: str, text: str, options: dict[str, Any], settings: Settings)
     report = with_client(settings, lambda client: client.replay(folder))
     recorded = asdict(report.query)
     asked = asdict(make_search(text or recorded["text"], cast("Criteria", options), recorded["searched_at"]))
-    asked["sources"] = tuple(map(sources.full_name, asked["sources"]))
+    asked["sources"] = tuple(map(adapters.full_name, asked["sources"]))
     for name in ("text", *(name for name, value in options.items() if value)):
         if asked[name] != recorded[name]:
             differs = f"the recording's {name} is {recorded[name]!r}, not {asked[name]!r}"

@@ -39,7 +39,7 @@ def command(config: str | None, plan: tuple[str, ...], **options: Any) -> None:
     """Serve a search page, an HTTP API (see /openapi.json), SearXNG's JSON and MCP (at /mcp)."""
     from msgspec.structs import replace
 
-    from sourcefold import sources
+    from sourcefold import adapters
     from sourcefold.config import load
     from sourcefold.model import MissingExtra
 
@@ -49,6 +49,6 @@ def command(config: str | None, plan: tuple[str, ...], **options: Any) -> None:
     from sourcefold.server.running import serve
 
     settings = load(config)
-    if names := [sources.full_name(name) for names in plan for name in names.split(",") if name.strip()]:
+    if names := [adapters.full_name(name) for names in plan for name in names.split(",") if name.strip()]:
         settings = replace(settings, plan=tuple(dict.fromkeys(names)))
     serve(Options(settings=settings, **options), lambda url: warn(f"Serving on {url} (Ctrl-C stops it)"))

@@ -6,7 +6,7 @@ from sourcefold.cli.common import config_option, emit, emit_json, format_option,
 
 if TYPE_CHECKING:
     from sourcefold.formats.text import Style
-    from sourcefold.runtime.standing import SourceStanding
+    from sourcefold.runner.state import SourceState
 
 
 @click.command("sources")
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 @config_option
 def command(names: tuple[str, ...], format_name: str, config: str | None) -> None:
     """List the sources, or just NAMES: kind, key, billing, limits, filters, terms and any cool-down."""
-    from sourcefold import sources
+    from sourcefold import adapters
 
-    chosen = set(map(sources.full_name, names))
+    chosen = set(map(adapters.full_name, names))
     standings = with_client(config, lambda client: client.sources())
     standings = [each for each in standings if each.name in chosen or not chosen]
     if format_name == "json":
@@ -26,9 +26,9 @@ def command(names: tuple[str, ...], format_name: str, config: str | None) -> Non
         emit("\n".join(_describe(each, output_style()) for each in standings))
 
 
-def _describe(source: SourceStanding, style: Style) -> str:
+def _describe(source: SourceState, style: Style) -> str:
     from sourcefold.formats.sources import billing, limits
-    from sourcefold.logic.text import duration
+    from sourcefold.text.cleaning import duration
 
     key = {
         "none": "no key",

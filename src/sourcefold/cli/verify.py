@@ -15,7 +15,7 @@ def command(report: BinaryIO, digest: str | None, config: str | None) -> int:
     """Check that REPORT, saved with --format json, still matches its receipt. Exits with 1 if not."""
     import json
 
-    from sourcefold.logic.receipts import mismatches
+    from sourcefold.evidence.receipts import mismatches
     from sourcefold.model import UsageError
 
     content = report.read(MAX_BYTES + 1)

@@ -7,15 +7,15 @@ from typing import Self, Unpack, cast
 
 from msgspec.structs import replace
 
+from sourcefold import adapters
 from sourcefold import config as configuration
-from sourcefold import sources
 from sourcefold.config.folders import cache_folder
-from sourcefold.logic.asking import Criteria, make_search
+from sourcefold.engine.core import Controls, Engine, now
 from sourcefold.model import Page, Search, Work
+from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.report import Report
-from sourcefold.runtime.engine import Controls, Engine, now
+from sourcefold.runner.state import SourceState, standing
 from sourcefold.runtime.metrics import SourceMetrics
-from sourcefold.runtime.standing import SourceStanding, standing
 from sourcefold.store import Store, open_store
 
 
@@ -73,14 +73,15 @@ class AsyncClient:
 
     async def replay(self, folder: str | PathLike[str]) -> Report:
         """Run a search that was saved with `record=` again, offline."""
-        from sourcefold.runtime import player, recording
+        from sourcefold.replay import format as recording
+        from sourcefold.replay import player
 
         saved = recording.load(Path(folder))
         bodies = recording.load_bodies(Path(folder), saved)
         return await player.play(saved, bodies, configuration.load(saved.config))
 
-    async def sources(self) -> list[SourceStanding]:
-        stations = (self.engine.station(name, named=True) for name in sources.names())
+    async def sources(self) -> list[SourceState]:
+        stations = (self.engine.station(name, named=True) for name in adapters.names())
         return list(await asyncio.gather(*map(standing, stations)))
 
     def metrics(self) -> dict[str, SourceMetrics]:

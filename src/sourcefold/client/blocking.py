@@ -12,8 +12,8 @@ from sourcefold.client.loop_thread import LoopThread
 from sourcefold.config import Config
 from sourcefold.model import Error, Page, Work
 from sourcefold.report import Report
+from sourcefold.runner.state import SourceState
 from sourcefold.runtime.metrics import SourceMetrics
-from sourcefold.runtime.standing import SourceStanding
 from sourcefold.store import Store
 
 _starting = threading.RLock()
@@ -61,7 +61,7 @@ class Client:
     def replay(self, folder: str | PathLike[str]) -> Report:
         return self.call(lambda client: client.replay(folder))
 
-    def sources(self) -> list[SourceStanding]:
+    def sources(self) -> list[SourceState]:
         return self.call(AsyncClient.sources)
 
     def metrics(self) -> dict[str, SourceMetrics]:

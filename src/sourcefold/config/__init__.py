@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sourcefold import sources
+from sourcefold import adapters
 from sourcefold.config.folders import config_file, user_path
 from sourcefold.config.schema import to_settings
+from sourcefold.config.settings import Settings
 from sourcefold.model import ConfigError
-from sourcefold.settings import Settings
 
 __all__ = ["Config", "find", "load", "with_feeds"]
 
@@ -47,7 +47,7 @@ def with_feeds(settings: Settings, feeds: Sequence[str]) -> Settings:
     if not feeds:
         return settings
     own = settings.source("feeds")
-    options = own.options or sources.load("feeds").Options()
+    options = own.options or adapters.load("feeds").Options()
     options = replace(options, urls=(*feeds, *options.urls)).relative_to(Path.cwd())
     return replace(
         settings,
@@ -68,7 +68,7 @@ def _read(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise ConfigError("the file is not UTF-8; save it as UTF-8") from None
     if path.suffix.lower() == ".acl":
-        from sourcefold.config.acl import acl_to_mapping
+        from sourcefold.config.a3s.reader import acl_to_mapping
 
         return acl_to_mapping(text)
     import tomllib

@@ -9,11 +9,11 @@ from typing import Any, get_args
 import msgspec
 from msgspec.structs import replace
 
-from sourcefold import sources
-from sourcefold.logic.urls import web_url
+from sourcefold import adapters
+from sourcefold.config.settings import LaneSettings, Settings, SourceSettings
 from sourcefold.model import ConfigError, Kind, UsageError, unknown_name
 from sourcefold.net.proxies import check_proxy
-from sourcefold.settings import LaneSettings, Settings, SourceSettings
+from sourcefold.text.urls import web_url
 
 _COMMON_KEYS = frozenset(SourceSettings.__struct_fields__) - {"options"}
 _UNKNOWN_FIELD = re.compile(r"Object contains unknown field `(.*)`", re.S)
@@ -54,7 +54,7 @@ def _tables(value: Any, place: str) -> dict[str, dict[str, Any]]:
 
 def _source_name(name: str) -> str:
     try:
-        return sources.full_name(name)
+        return adapters.full_name(name)
     except UsageError as error:
         raise ConfigError(str(error)) from None
 
@@ -75,7 +75,7 @@ def _source(name: str, table: dict[str, Any], folder: Path) -> SourceSettings:
     place = f"sources.{name}"
     common = _convert({key: table[key] for key in table.keys() & _COMMON_KEYS}, SourceSettings, place)
     own = {key: value for key, value in table.items() if key not in _COMMON_KEYS}
-    options = _convert(own, sources.load(_source_name(name)).Options, place, siblings=_COMMON_KEYS)
+    options = _convert(own, adapters.load(_source_name(name)).Options, place, siblings=_COMMON_KEYS)
     check_proxy(common.proxy, f"{place}.proxy")
     if common.endpoint is not None and not web_url(common.endpoint):
         raise ConfigError(f"{place}.endpoint: expected an http or https URL")

@@ -4,9 +4,9 @@ import re
 
 from sourcefold.formats.summary import caveats, headline
 from sourcefold.formats.wording import byline
-from sourcefold.logic.text import tidy
 from sourcefold.model import Work
 from sourcefold.report import Report
+from sourcefold.text.cleaning import tidy
 
 _SYNTAX = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=^\d{4})[.)]")
 _ENDS_A_LINK = str.maketrans({"(": "%28", ")": "%29", "\\": "%5C"})

@@ -1,16 +1,16 @@
 """A source's billing and limits in words."""
 
-from sourcefold.logic.text import duration
-from sourcefold.runtime.standing import SourceStanding
+from sourcefold.runner.state import SourceState
+from sourcefold.text.cleaning import duration
 
 
-def billing(source: SourceStanding) -> str:
+def billing(source: SourceState) -> str:
     if source.billing == "free":
         return "free"
     return f"{'free without a key, else ' if source.key == 'optional' else ''}billed by the {source.billing}"
 
 
-def limits(source: SourceStanding) -> str:
+def limits(source: SourceState) -> str:
     parts = [
         source.min_interval and f"one request every {duration(source.min_interval)}",
         source.max_concurrency and f"{source.max_concurrency} at a time",

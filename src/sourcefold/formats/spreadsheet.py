@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from sourcefold.formats.citations.names import authors_of, editors_of
-from sourcefold.logic.bylines import list_of_names
-from sourcefold.logic.text import visible
 from sourcefold.model import Work
+from sourcefold.text.authors import list_of_names
+from sourcefold.text.cleaning import visible
 
 # Excel also acts on the full-width signs, and other programs skip leading white space.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")

@@ -1,7 +1,7 @@
 """A report's closing lines."""
 
+from sourcefold.evidence.explaining import remarks, totals, verdict, why_no_results
 from sourcefold.formats.wording import counted, troubles
-from sourcefold.logic.explaining import remarks, totals, verdict, why_no_results
 from sourcefold.report import Report
 
 

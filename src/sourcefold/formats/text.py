@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sourcefold.formats.summary import caveats, headline
 from sourcefold.formats.wording import byline
-from sourcefold.logic.text import shorten, tidy
 from sourcefold.model import Work
 from sourcefold.report import Report
+from sourcefold.text.cleaning import shorten, tidy
 
 _SNIPPET_CHARS = 280
 _INDENT = "    "

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from sourcefold.logic.explaining import counted as counted
-from sourcefold.logic.urls import host
+from sourcefold.evidence.explaining import counted as counted
 from sourcefold.model import Outcome, Work
+from sourcefold.text.urls import host
 
 
 def byline(work: Work) -> list[str]:

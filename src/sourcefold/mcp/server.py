@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sourcefold._version import __version__
 from sourcefold.client.asynchronous import AsyncClient
+from sourcefold.client.remote import Arguments, arguments_schema, read_arguments
 from sourcefold.mcp.tools import CiteCall, ReadCall, SearchCall, Tools
 from sourcefold.model import Error, unknown_name
-from sourcefold.remote import Arguments, arguments_schema, read_arguments
 
 _INSTRUCTIONS = (
     "Use `search` to find evidence, `read` to go deeper into a result, and `cite` for references. Cite works "

@@ -6,20 +6,20 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from sourcefold.client.asynchronous import AsyncClient
+from sourcefold.client.remote import MAX_RESULTS, Arguments, SearchArguments, can_name
+from sourcefold.engine.core import now
+from sourcefold.evidence.context import document_page, document_passages
+from sourcefold.evidence.explaining import stopped_early
 from sourcefold.formats.citations import WRITERS
 from sourcefold.formats.sources import billing
-from sourcefold.logic.asking import MAX_QUERY_CHARS
-from sourcefold.logic.context import document_page, document_passages
-from sourcefold.logic.dates import instant
-from sourcefold.logic.explaining import stopped_early
-from sourcefold.logic.merging import merge
-from sourcefold.logic.text import duration, shorten
-from sourcefold.mcp.memory import Memory
+from sourcefold.matching.merging import merge
+from sourcefold.mcp.shown_works import ShownWorks
 from sourcefold.model import Error, Found, Hit, UsageError, Work
-from sourcefold.remote import MAX_RESULTS, Arguments, SearchArguments, can_name
-from sourcefold.runtime.engine import now
-from sourcefold.runtime.standing import SourceStanding
+from sourcefold.query.arguments import MAX_QUERY_CHARS
+from sourcefold.runner.state import SourceState
 from sourcefold.runtime.tasks import in_thread
+from sourcefold.text.cleaning import duration, shorten
+from sourcefold.text.dates import instant
 
 _DEFAULT_BUDGET = 4000
 
@@ -57,7 +57,7 @@ class CiteCall(Arguments, frozen=True, kw_only=True):
 class Tools:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
-        self._memory = Memory(client.engine.resources)
+        self._memory = ShownWorks(client.engine.resources)
 
     async def search(self, call: SearchCall) -> str:
         """Search papers, news, blogs and the web at once. Returns each work once, with its [id], title, date,
@@ -127,7 +127,7 @@ class Tools:
         raise UsageError(f"no recent result has the id {shorten(id, 80)!r}; search again, or read its URL")
 
 
-def _described(source: SourceStanding) -> str:
+def _described(source: SourceState) -> str:
     facts = [
         source.summary,
         source.key == "set" and billing(source),

@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from sourcefold.logic.lru import Lru
 from sourcefold.model import SourceError
-from sourcefold.runtime.records import decode, encode
 from sourcefold.runtime.tasks import Background
 from sourcefold.store import Store
+from sourcefold.store.lru import Lru
+from sourcefold.store.typed import decode, encode
 
 STALE_FOR = 86400.0
 """How long past its lifetime an answer may stand in for a source that is down."""

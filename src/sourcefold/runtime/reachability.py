@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sourcefold.runtime.schedule import clock
+from sourcefold.runtime.deadline import clock
 
 # One source in many may be on the local network, and answer while nothing else can.
 _ASKED_FOR_EACH_ANSWER = 5

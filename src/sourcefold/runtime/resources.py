@@ -5,14 +5,14 @@ from contextlib import AsyncExitStack, closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sourcefold.logic.private_urls import all_redactions, holds_token
+from sourcefold.config.settings import Settings
 from sourcefold.net.proxies import Proxies
 from sourcefold.runtime.cache import Cache
 from sourcefold.runtime.metrics import SourceMetrics
 from sourcefold.runtime.reachability import Reachability
 from sourcefold.runtime.tasks import Background, Worker, in_thread
-from sourcefold.settings import Settings
 from sourcefold.store import ResilientStore, Store
+from sourcefold.text.private_urls import all_redactions, holds_token
 
 if TYPE_CHECKING:
     from sourcefold.net.browser import Browser, Renderer

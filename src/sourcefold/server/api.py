@@ -10,11 +10,11 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from sourcefold.client.asynchronous import AsyncClient, SearchOptions
+from sourcefold.client.remote import Arguments, SearchArguments, list_fields, one_of, read_arguments
+from sourcefold.config.settings import MAX_TIMEOUT
 from sourcefold.model import SafeSearch, UsageError
-from sourcefold.remote import Arguments, SearchArguments, list_fields, one_of, read_arguments
 from sourcefold.report import Report
 from sourcefold.server.replies import json_reply
-from sourcefold.settings import MAX_TIMEOUT
 
 Timeout = Annotated[
     float, Meta(description="Seconds. It can only shorten the server's own timeout.", gt=0, le=MAX_TIMEOUT)

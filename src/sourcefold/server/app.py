@@ -16,16 +16,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.model import Page, SourceError, UsageError
 from sourcefold.report import Report
-from sourcefold.runtime.standing import SourceStanding
+from sourcefold.runner.state import SourceState
 from sourcefold.server.access import Access
 from sourcefold.server.api import Api, ReadRequest, SearchRequest
-from sourcefold.server.door import Door
+from sourcefold.server.dialects.searxng import Searxng
 from sourcefold.server.metrics import Metrics
+from sourcefold.server.middleware import Middleware
 from sourcefold.server.openapi import Endpoint, document
 from sourcefold.server.options import Options
 from sourcefold.server.page import SEARCH_PATHS, SIGN_IN_PATH, Pages
 from sourcefold.server.replies import Problem, json_reply, problem
-from sourcefold.server.searxng import Searxng
 
 
 class _Mcp:
@@ -53,7 +53,7 @@ def make_app(options: Options) -> ASGIApp:
         Endpoint("/v1/search", api.search, Report, SearchRequest),
         Endpoint("/v1/search/stream", api.stream, None, SearchRequest),
         Endpoint("/v1/read", api.read, Page, ReadRequest),
-        Endpoint("/v1/sources", api.sources, list[SourceStanding]),
+        Endpoint("/v1/sources", api.sources, list[SourceState]),
     ]
 
     @asynccontextmanager
@@ -77,7 +77,7 @@ def make_app(options: Options) -> ASGIApp:
     ]
     handlers = dict.fromkeys((UsageError, SourceError, HTTPException), _explained)
     app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
-    return Door(app, access, pages, options.max_requests, metrics.statuses)
+    return Middleware(app, access, pages, options.max_requests, metrics.statuses)
 
 
 async def _explained(request: Request, error: Exception) -> Response:

@@ -11,8 +11,8 @@ from starlette.responses import Response
 
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.runtime.metrics import LATENCY_BOUNDS
-from sourcefold.runtime.records import decode, encode
 from sourcefold.server.options import Options
+from sourcefold.store.typed import decode, encode
 
 _SHARING_SECONDS = 2
 _LIFETIME = 3600.0

@@ -2,11 +2,11 @@
 
 from typing import get_args
 
-from sourcefold.logic.asking import Criteria, make_search
+from sourcefold.client.remote import can_name
+from sourcefold.engine.core import Engine, now
+from sourcefold.engine.plan import make_plan
 from sourcefold.model import Kind, UsageError
-from sourcefold.remote import can_name
-from sourcefold.runtime.engine import Engine, now
-from sourcefold.runtime.plan import make_plan
+from sourcefold.query.arguments import Criteria, make_search
 
 
 def first_sources(engine: Engine, query: str, criteria: Criteria) -> list[str]:

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from sourcefold._version import __version__
-from sourcefold.remote import Arguments, arguments_schema
+from sourcefold.client.remote import Arguments, arguments_schema
 from sourcefold.server.replies import Problem
 
 _JSON = "application/json"

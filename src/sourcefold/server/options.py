@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from sourcefold.settings import Settings
+from sourcefold.config.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,16 +12,16 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 
 from sourcefold.client.asynchronous import AsyncClient
+from sourcefold.client.remote import MAX_RESULTS
 from sourcefold.formats.citations import to_bibtex
 from sourcefold.formats.summary import headline, notes
 from sourcefold.formats.wording import counted
-from sourcefold.logic.text import shorten
-from sourcefold.logic.urls import host, web_url
 from sourcefold.model import Outcome, UsageError
-from sourcefold.remote import MAX_RESULTS
 from sourcefold.server.access import Access
+from sourcefold.server.dialects.searxng import TIME_RANGES, Asked, Searxng
 from sourcefold.server.offer import first_sources
-from sourcefold.server.searxng import TIME_RANGES, Asked, Searxng
+from sourcefold.text.cleaning import shorten
+from sourcefold.text.urls import host, web_url
 
 SEARCH_PATHS = ("/", "/search")
 SIGN_IN_PATH = "/sign-in"

@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Struct
 from starlette.responses import Response
 
-from sourcefold.logic.text import tidy
 from sourcefold.model import Failure
+from sourcefold.text.cleaning import tidy
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):

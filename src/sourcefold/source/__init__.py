@@ -1,8 +1,6 @@
 """The source contract: all that an adapter needs. See docs/writing-a-source.md."""
 
-from sourcefold.logic.dates import from_parts, from_timestamp, parse_date
-from sourcefold.logic.shelf import Entry, Shelf
-from sourcefold.logic.text import plain, tidy
+from sourcefold.index.shelf import Entry, Shelf
 from sourcefold.model import Answer, Author, Filter, Hit, Image, Query, SourceError, Term, Terms
 from sourcefold.source.base import Options, Source
 from sourcefold.source.compiling import (
@@ -33,6 +31,8 @@ from sourcefold.source.steps import (
     Truncated,
     decode_each,
 )
+from sourcefold.text.cleaning import plain, tidy
+from sourcefold.text.dates import from_parts, from_timestamp, parse_date
 
 __all__ = [
     "Accounting",

@@ -6,9 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sourcefold.logic.text import shorten
 from sourcefold.model import Filter, Query, Term, Terms
 from sourcefold.source.steps import Note, Sent, Steps
+from sourcefold.text.cleaning import shorten
 
 Period = Literal["day", "week", "month", "year"]
 

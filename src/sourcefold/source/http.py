@@ -11,8 +11,8 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
-from sourcefold.logic.dates import interval, parse_date
 from sourcefold.model import ErrorKind, SourceError
+from sourcefold.text.dates import interval, parse_date
 
 if TYPE_CHECKING:
     from lxml.etree import _Element

@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from sourcefold.logic.shelf import Shelf
-from sourcefold.logic.urls import is_web
+from sourcefold.index.shelf import Shelf
 from sourcefold.model import Answer, Hit, Image
 from sourcefold.source.http import Request, Response, unexpected
+from sourcefold.text.urls import is_web
 
 
 class Sent(Struct, frozen=True):

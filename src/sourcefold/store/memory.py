@@ -3,8 +3,8 @@
 import threading
 import time
 
-from sourcefold.logic.lru import Lru
 from sourcefold.store.base import Area, Change, Usage
+from sourcefold.store.lru import Lru
 
 # Roughly what Python spends on an entry, so that tiny values are bounded too.
 _ENTRY_OVERHEAD = 200

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sourcefold.store.base import Area, Change, Usage
 from sourcefold.store.connection import DELETE, Connection, Write
-from sourcefold.store.lane import Lane
+from sourcefold.store.connection_thread import ConnectionThread
 
 CLOSE_SECONDS = 2
 _LONGEST_TTL = 10 * 365 * 86400
@@ -48,7 +48,7 @@ class ThreadedStore:
     def __init__(self, connect: Callable[[Area], Connection], max_cache_bytes: int) -> None:
         self._max_cache_bytes = max_cache_bytes
         areas: tuple[Area, ...] = ("cache", "state")
-        self._lanes = {area: Lane(f"sourcefold-{area}", partial(connect, area)) for area in areas}
+        self._lanes = {area: ConnectionThread(f"sourcefold-{area}", partial(connect, area)) for area in areas}
 
     async def update[T](self, key: str, change: Change[T], ttl: float) -> T:
         attempt = Attempt(change)

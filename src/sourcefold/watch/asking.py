@@ -8,22 +8,22 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sourcefold.logic.dates import instant
-from sourcefold.logic.patterns import matcher
-from sourcefold.logic.ranking import pool
-from sourcefold.logic.text import fold
+from sourcefold.config.settings import Settings
+from sourcefold.engine.plan import NAMED, Lane
+from sourcefold.engine.search_run import SearchRun
 from sourcefold.model import Found, Hit, Outcome, Query, Search
-from sourcefold.runtime.plan import NAMED, Lane
-from sourcefold.runtime.run import Run
-from sourcefold.runtime.schedule import clock
-from sourcefold.settings import Settings
-from sourcefold.watch.planning import Approach
+from sourcefold.query.matcher import matcher
+from sourcefold.ranking.order import pool
+from sourcefold.runtime.deadline import clock
+from sourcefold.text.cleaning import fold
+from sourcefold.text.dates import instant
+from sourcefold.watch.planning import PollPlan
 
 # For a source that is asked for all it has.
 _MOST_PACED_PAGES = 20
 
 
-class Answer(NamedTuple):
+class WindowResult(NamedTuple):
     outcome: Outcome
     found: list[Found]
     capped: bool
@@ -38,7 +38,7 @@ class Answer(NamedTuple):
 
 
 async def ask(
-    approach: Approach,
+    approach: PollPlan,
     search: Search,
     since: datetime | None,
     until: datetime | None,
@@ -46,7 +46,7 @@ async def ask(
     timeout: float,
     *,
     sift: bool,
-) -> Answer:
+) -> WindowResult:
     """A loose source's strays are left out if it fills its page, or with `sift`."""
     station = approach.station
     search = replace(
@@ -56,7 +56,7 @@ async def ask(
         until=until and instant(until),
         newest_first=not approach.only_best,
     )
-    run = Run(
+    run = SearchRun(
         search,
         [Lane(NAMED, ((station.binding.name,),))],
         settings,
@@ -93,7 +93,9 @@ async def ask(
     read = sum(ceil(len(reply.delivery.hits) / queries[0].page_size) or 1 for reply in errand.replies)
     parts = sum(reply.delivery.parts_answered for reply in errand.replies)
     incomplete = any(reply.delivery.transient for reply in errand.replies)
-    return Answer(replace(outcome, dropped=dict(+dropped)), found, capped, incomplete, dates, read, parts)
+    return WindowResult(
+        replace(outcome, dropped=dict(+dropped)), found, capped, incomplete, dates, read, parts
+    )
 
 
 def _matches(hit: Hit, query: Query) -> bool:

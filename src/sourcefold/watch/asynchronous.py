@@ -8,18 +8,18 @@ from typing import NamedTuple, Unpack
 
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.config.folders import data_folder
-from sourcefold.logic.dates import instant, window
+from sourcefold.engine.core import now
 from sourcefold.model import UsageError
-from sourcefold.runtime.engine import now
+from sourcefold.text.dates import instant, window
 from sourcefold.watch import digesting
-from sourcefold.watch.defining import WatchOptions, checked_limit, make_watch
+from sourcefold.watch.arguments import WatchOptions, checked_limit, make_watch
 from sourcefold.watch.folder import Folder
 from sourcefold.watch.formats import render
-from sourcefold.watch.harvesting import Harvester
 from sourcefold.watch.ledger import Account, Ledger, public
 from sourcefold.watch.model import Digest, Gap, Item, Watch, WatchStanding
 from sourcefold.watch.notices import Notices, with_plan
 from sourcefold.watch.planning import plan
+from sourcefold.watch.polling import Poller
 from sourcefold.watch.windows import Cursor
 
 
@@ -73,7 +73,7 @@ class AsyncWatches:
         checked_limit(limit)
         engine.deadline(timeout)
         due = await self._folder.transact(lambda ledger: self._due(ledger, name), keep=False)
-        harvester = Harvester(engine, started, timeout)
+        harvester = Poller(engine, started, timeout)
         harvests = await asyncio.gather(*(harvester.harvest(each.watch, each.cursors) for each in due))
         hauls = {each.id: harvest for each, harvest in zip(due, harvests, strict=True)}
 

@@ -5,7 +5,7 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sourcefold.formats.wording import byline
-from sourcefold.logic.text import tidy
+from sourcefold.text.cleaning import tidy
 from sourcefold.watch.formats import caveats, failures, gap_wording, headline, label
 from sourcefold.watch.model import Digest, Gap, Item
 

@@ -5,8 +5,8 @@ from os import PathLike
 from typing import Any, Unpack
 
 from sourcefold.client.blocking import Client
+from sourcefold.watch.arguments import WatchOptions
 from sourcefold.watch.asynchronous import AsyncWatches
-from sourcefold.watch.defining import WatchOptions
 from sourcefold.watch.model import Digest, Watch, WatchStanding
 
 

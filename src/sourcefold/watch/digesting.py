@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from sourcefold.config.settings import Settings
 from sourcefold.model import Outcome, Status
-from sourcefold.settings import Settings
 from sourcefold.watch import notices
 from sourcefold.watch.formats import gap_wording
-from sourcefold.watch.harvesting import Haul
 from sourcefold.watch.ledger import Account
-from sourcefold.watch.memory import Memory
 from sourcefold.watch.model import Gap, WatchDigest
+from sourcefold.watch.polling import PollResult
 from sourcefold.watch.recognising import recognise
+from sourcefold.watch.seen import Memory
 
 
 def digest(
-    account: Account, hauls: Sequence[Haul], limit: int | None, settings: Settings, now: str
+    account: Account, hauls: Sequence[PollResult], limit: int | None, settings: Settings, now: str
 ) -> WatchDigest:
     """Cursors move in the transaction that queues the items, so neither can be kept without the other."""
     threshold = settings.ranking.similarity

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sourcefold.logic.private_urls import public_url
-from sourcefold.logic.text import duration
 from sourcefold.model import Error
 from sourcefold.store.files import save
+from sourcefold.text.cleaning import duration
+from sourcefold.text.private_urls import public_url
 from sourcefold.watch.ledger import Account, Ledger, public
 from sourcefold.watch.ledger_file import make_private_file, transaction
 from sourcefold.watch.model import Watch

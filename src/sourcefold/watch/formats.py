@@ -6,8 +6,8 @@ from html import escape
 from sourcefold.formats import markdown
 from sourcefold.formats.text import Style, work_text
 from sourcefold.formats.wording import byline, counted, troubles
-from sourcefold.logic.text import tidy
 from sourcefold.model import UsageError, unknown_name
+from sourcefold.text.cleaning import tidy
 from sourcefold.watch.model import Digest, Event, Gap, Item, WatchDigest
 
 _HEADINGS: dict[Event, str] = {

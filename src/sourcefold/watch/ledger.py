@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 import msgspec
 from msgspec.structs import asdict, replace
 
-from sourcefold.logic.dates import instant
-from sourcefold.logic.private_urls import public_url
 from sourcefold.model import UsageError, unknown_name
+from sourcefold.text.dates import instant
+from sourcefold.text.private_urls import public_url
 from sourcefold.watch.model import Gap, Item, Watch, WatchDigest, WatchStanding
 from sourcefold.watch.notices import Notices, inferred, with_reported
 from sourcefold.watch.windows import Cursor, Window, joined

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sourcefold.logic.secrets import fingerprint
+from sourcefold.config.settings import Settings
 from sourcefold.model import Failure, Outcome
-from sourcefold.settings import Settings
+from sourcefold.text.secrets import fingerprint
 from sourcefold.watch.model import Watch, WatchDigest
 
 _NAMED_FEEDS = 5

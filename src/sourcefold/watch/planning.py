@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sourcefold import sources
+from sourcefold import adapters
 from sourcefold.config import with_feeds
-from sourcefold.logic.asking import to_query
-from sourcefold.logic.identity import ids_in_query
-from sourcefold.logic.terms import is_question
+from sourcefold.config.settings import Settings
+from sourcefold.engine.core import Engine
+from sourcefold.engine.plan import NAMED, make_plan
 from sourcefold.model import Kind, Search
-from sourcefold.runtime.binding import Binding
-from sourcefold.runtime.engine import Engine
-from sourcefold.runtime.plan import NAMED, make_plan
+from sourcefold.query.arguments import to_query
+from sourcefold.query.parser import is_question
+from sourcefold.runner.source_runner import SourceRunner
+from sourcefold.runtime.configured_source import ConfiguredSource
 from sourcefold.runtime.resources import Resources
-from sourcefold.runtime.station import Station
-from sourcefold.settings import Settings
 from sourcefold.store import MemoryStore
+from sourcefold.text.identifiers import ids_in_query
 from sourcefold.watch.model import Watch
 
 _PAPER_LOOK_BACK = timedelta(days=30)
@@ -33,8 +33,8 @@ _KEYLESS_PAGES = 40
 _OAI_PAGES = 20
 
 
-class Approach(NamedTuple):
-    station: Station
+class PollPlan(NamedTuple):
+    station: SourceRunner
     cap: int
     """The results to ask for in one window."""
     look_back: timedelta | None = None
@@ -55,7 +55,7 @@ def to_search(watch: Watch, now: datetime) -> Search:
     return Search(text=watch.query, searched_at=now, **{name: getattr(watch, name) for name in shared})
 
 
-def plan(watch: Watch, engine: Engine, now: datetime) -> list[Approach]:
+def plan(watch: Watch, engine: Engine, now: datetime) -> list[PollPlan]:
     """Every tier is asked, since what one source lacks cannot be told from what another gave."""
     settings, search = _adjusted(engine.settings, watch.feeds), to_search(watch, now)
     if not (search.sources or search.kinds or settings.plan):
@@ -67,8 +67,8 @@ def plan(watch: Watch, engine: Engine, now: datetime) -> list[Approach]:
             if settings.source(name) == engine.settings.source(name):
                 station = engine.station(name, named=lane.name == NAMED)
             else:
-                binding = Binding(name, settings, engine.resources.proxies, named=False)
-                station = Station(binding, engine.resources)
+                binding = ConfiguredSource(name, settings, engine.resources.proxies, named=False)
+                station = SourceRunner(binding, engine.resources)
             approaches.append(_approach(station, search))
     return approaches
 
@@ -79,24 +79,24 @@ def _adjusted(settings: Settings, feeds: tuple[str, ...]) -> Settings:
     tables = dict(settings.sources)
     if settings.has_feeds:
         tables["feeds"] = replace(tables["feeds"], max_results=None)
-    own, usual = settings.source("arxiv_oai"), sources.load("arxiv_oai").Options()
+    own, usual = settings.source("arxiv_oai"), adapters.load("arxiv_oai").Options()
     if (options := own.options or usual).max_pages == usual.max_pages:
         tables["arxiv_oai"] = replace(own, options=replace(options, max_pages=_OAI_PAGES))
     return replace(settings, sources=tables)
 
 
-def _approach(station: Station, search: Search) -> Approach:
+def _approach(station: SourceRunner, search: Search) -> PollPlan:
     binding, info, query = station.binding, station.binding.info, to_query(search)
     if info.reads_documents:
-        return Approach(station, sys.maxsize)
+        return PollPlan(station, sys.maxsize)
     if ids_in_query(search.text) and info.kind == "paper":
-        return Approach(station, _BEST)
+        return PollPlan(station, _BEST)
     if info.can_list:
-        return Approach(station, sys.maxsize, _LOOK_BACK)
+        return PollPlan(station, sys.maxsize, _LOOK_BACK)
     is_paper = info.kind == "paper"
     look_back = _PAPER_LOOK_BACK if is_paper else _LOOK_BACK
     if not info.dated or info.kind == "web" or any(map(is_question, (query.terms, *query.expansions))):
-        return Approach(
+        return PollPlan(
             station, min(_BEST, info.page_size), look_back if info.dated else None, only_best=True
         )
     # A tenth of a quota leaves room for other watches and for searches.
@@ -104,7 +104,7 @@ def _approach(station: Station, search: Search) -> Approach:
     windows = (1 if binding.billed else _MOST_WINDOWS) if quota is None else min(quota // 10, _MOST_WINDOWS)
     narrows = {"since", "until"} <= {*info.filters}
     one_page = info.loose or (not is_paper and (binding.billed or quota is not None))
-    return Approach(
+    return PollPlan(
         station,
         min(_CAP, info.page_size) if one_page else _CAP,
         look_back,

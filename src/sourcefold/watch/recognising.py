@@ -7,15 +7,15 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 
-from sourcefold.logic.matching.entries import reuses_id
-from sourcefold.logic.merging import merge
-from sourcefold.logic.retractions import says_retracted
+from sourcefold.matching.entries import reuses_id
+from sourcefold.matching.merging import merge
 from sourcefold.model import Work
+from sourcefold.text.retractions import says_retracted
 from sourcefold.watch.events import BY_WEIGHT, Facts, change, facts_of, together
-from sourcefold.watch.harvesting import Arrival
-from sourcefold.watch.memory import Memory, Remembered, names
 from sourcefold.watch.model import Event, Item
+from sourcefold.watch.polling import Arrival
 from sourcefold.watch.rereading import may_be_redated, wording
+from sourcefold.watch.seen import Memory, Remembered, names
 
 
 @dataclass

@@ -6,9 +6,9 @@ That happens when a release reads markup or dates better, or a publisher correct
 import unicodedata
 from datetime import datetime, timedelta
 
-from sourcefold.logic.dates import interval
-from sourcefold.logic.matching.entries import has_guid
+from sourcefold.matching.entries import has_guid
 from sourcefold.model import Found
+from sourcefold.text.dates import interval
 
 # A misread zone or half of the day moves a time by less.
 _LARGEST_ERROR = timedelta(hours=20)

@@ -16,8 +16,8 @@ from sourcefold.formats.citations.genres import (
 )
 from sourcefold.formats.citations.keys import citation_key, unique
 from sourcefold.formats.citations.names import Name, authors_of, editors_of
-from sourcefold.logic.text import tidy
 from sourcefold.model import Work
+from sourcefold.text.cleaning import tidy
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WORD = re.compile(rf"((?:{SCRIPT.pattern}|[_^]\([^()]{{1,40}}\)|\w)+)")

@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Callable
 
-from sourcefold.logic.exponents import lowered, raised
+from sourcefold.text.exponents import lowered, raised
 
 _ABOVE = {small: sign for sign in string.printable if not (small := raised(sign)).isascii()}
 _BELOW = {small: sign for sign in string.printable if not (small := lowered(sign)).isascii()}

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from sourcefold.formats.citations.tex import to_unicode
-from sourcefold.logic.text import tidy
 from sourcefold.model import Work
+from sourcefold.text.cleaning import tidy
 
 
 class Genre(NamedTuple):

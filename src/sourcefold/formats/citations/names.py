@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from sourcefold.formats.citations.tex import to_unicode
-from sourcefold.logic.bylines import without_affiliation
-from sourcefold.logic.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX, has_parts
-from sourcefold.logic.text import is_unspaced, tidy
 from sourcefold.model import Author, Work
+from sourcefold.text.authors import without_affiliation
+from sourcefold.text.cleaning import is_unspaced, tidy
+from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX, has_parts
 
 _SUFFIX = re.compile(rf",? ({SUFFIX})(?=,|$)")
 # A place, a note or a phrase, as in "Ada Author in Paris" or "First Dog on the Moon".

@@ -12,8 +12,8 @@ from sourcefold.formats.citations.genres import (
 )
 from sourcefold.formats.citations.keys import citation_key, unique
 from sourcefold.formats.citations.names import authors_of, editors_of
-from sourcefold.logic.text import tidy
 from sourcefold.model import Work
+from sourcefold.text.cleaning import tidy
 
 
 def to_ris(works: Sequence[Work]) -> str:

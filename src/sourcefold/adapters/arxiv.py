@@ -1,0 +1,196 @@
+"""arXiv's search API: https://info.arxiv.org/help/api/user-manual.html"""
+
+import re
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+
+from sourcefold import source
+from sourcefold.source import (
+    Author,
+    Flow,
+    Hit,
+    Info,
+    Query,
+    Rate,
+    Response,
+    Sent,
+    SourceError,
+    Steps,
+    Syntax,
+    Term,
+    Terms,
+    Total,
+    Truncated,
+    get,
+)
+from sourcefold.source.helpers.extracts import extract
+from sourcefold.source.helpers.identifier_lookup import Catalogue, carrying
+from sourcefold.source.helpers.keywords import literal, sorts_by_date
+from sourcefold.source.helpers.paper_records import content
+from sourcefold.source.helpers.replies import linked, present
+from sourcefold.source.helpers.withdrawals import is_withdrawn
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+
+# One budget covers the search API and OAI-PMH.
+ARXIV_RATE = Rate(min_interval=3.0, max_concurrency=1)
+ARXIV_TERMS = "One request every 3 seconds across all your machines. Metadata is CC0."
+
+_NAMESPACES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
+_ENTRY_ID = re.compile(r"/abs/(?P<id>.+?)(?P<revision>v\d+)?$")
+_SOME_FOUND = re.compile(rb"totalResults[^<>]*>\s*[1-9]")
+_ENTRY = re.compile(rb"[<:]entry[\s>]")
+_OPENED = datetime(1991, 1, 1, tzinfo=UTC)
+_THROTTLED = "arXiv is throttling this address; wait some minutes before trying again"
+# arXiv answers 400 to unbalanced brackets, and its index ignores them anyway.
+_BRACKETS = "()[]"
+_SYNTAX = Syntax(term=lambda term: "all:" + literal(term, _BRACKETS))
+
+
+def check_throttling(response: Response) -> None:
+    """arXiv throttles with several statuses, 200 among them, for hours: a retry only prolongs it."""
+    if response.status in (406, 429, 503) or response.body.lstrip().startswith(b"Rate exceeded"):
+        raise SourceError("rate_limited", _THROTTLED, transient=False, retry_after=response.retry_after)
+
+
+class Arxiv(Catalogue):
+    info = Info(
+        name="arxiv",
+        kind="paper",
+        summary="Preprints in physics, mathematics, computing and more",
+        terms_of_use=ARXIV_TERMS,
+        endpoint="https://export.arxiv.org/api/query",
+        rate=ARXIV_RATE,
+        page_size=2000,
+        filters=("since", "until"),
+        joins_expansions=True,
+        cache_ttl=6 * 3600,
+    )
+    looks_up = ("arxiv", "doi")
+
+    class Options(source.Options, frozen=True):
+        categories: Annotated[
+            tuple[Annotated[str, Meta(pattern=r"^[A-Za-z-]+(\.[A-Za-z-]+)?\Z")], ...],
+            Meta(description="Search only these categories, such as `cs.CL` or `hep-th`."),
+        ] = ()
+
+    options: Options
+
+    def find(self, query: Query) -> Flow:
+        search_query = self._compile(query)
+        yield Sent(search_query)
+        feed = yield from self._ask(
+            search_query=search_query,
+            max_results=query.page_size,
+            sortBy="submittedDate" if sorts_by_date(query) else "relevance",
+            sortOrder="descending",
+        )
+        hits, total = _hits(feed), _number(feed, "totalResults")
+        yield Total(total)
+        if len(hits) < min(total or 0, _number(feed, "itemsPerPage") or 0):
+            yield Truncated("arXiv sent only a part of its page of results; try again", transient=True)
+        yield from hits
+
+    def look_up(self, scheme: str, value: str) -> Flow:
+        if scheme == "arxiv":
+            feed = yield from self._ask(id_list=value)
+        else:
+            feed = yield from self._ask(search_query="doi:" + literal(Term(value), _BRACKETS))
+        yield from carrying(scheme, value, _hits(feed))
+
+    def _ask(self, **params: object) -> Steps[_Element]:
+        response = yield from get(self.endpoint, params, headers={"Accept": "application/atom+xml"})
+        return response.xml("feed")
+
+    def check(self, response: Response) -> None:
+        check_throttling(response)
+        # An error is a feed whose one entry looks like a result, whatever the status.
+        if re.search(rb"<id>\s*https?://arxiv.org/api/errors", response.body):
+            raise SourceError("invalid_request", "arXiv rejected the query; check its words and `categories`")
+        super().check(response)
+        if _SOME_FOUND.search(response.body) and not _ENTRY.search(response.body):
+            raise SourceError("unavailable", "arXiv counted results but sent none; try again")
+
+    def _compile(self, query: Query) -> str:
+        # arXiv has no operator precedence, so every group is in brackets.
+        phrasings = [_phrasing(terms) for terms in (query.terms, *query.expansions)]
+        conditions = [_joined(" OR ", phrasings)]
+        if self.options.categories:
+            conditions.append(" OR ".join(f"cat:{category}" for category in self.options.categories))
+        text = _joined(" AND ", conditions)
+        if query.since or query.until:
+            first = query.since or _OPENED
+            start, end = _minute(first), _minute(query.until or max(query.now, first))
+            text = f"({text}) AND submittedDate:[{start} TO {end}]"
+        return text
+
+
+def _minute(moment: datetime) -> str:
+    return f"{max(moment, _OPENED):%Y%m%d%H%M}"
+
+
+def _phrasing(terms: Terms) -> str:
+    # Chains nest to the right: `a ANDNOT b ANDNOT c` would keep a paper that has both b and c.
+    sides = [Terms(groups=terms.groups)] + ([Terms(groups=(terms.excluded,))] if terms.excluded else [])
+    return _joined(" ANDNOT ", [_SYNTAX.compile(side) for side in sides])
+
+
+def _joined(operator: str, clauses: list[str]) -> str:
+    return clauses[0] if len(clauses) == 1 else operator.join(f"({clause})" for clause in clauses)
+
+
+def _number(feed: _Element, name: str) -> int | None:
+    text = feed.findtext(f"{{*}}{name}", "").strip()
+    return int(text) if re.fullmatch(r"\d{1,12}", text, re.A) else None
+
+
+def _hits(feed: _Element) -> list[Hit]:
+    return linked(map(_to_hit, feed.iterfind("entry", _NAMESPACES)))
+
+
+def _to_hit(entry: _Element) -> Hit:
+    def text(path: str) -> str:
+        return content(entry.find(path, _NAMESPACES)).strip()
+
+    if not (identity := _ENTRY_ID.search(text("id"))):
+        return Hit(title=text("title"), url="")
+    extra = present(
+        updated=text("updated"),
+        journal_ref=text("arxiv:journal_ref"),
+        comment=text("arxiv:comment"),
+    )
+    return preprint(
+        identity["id"],
+        text("arxiv:doi").split(),
+        title=text("title"),
+        snippet=text("summary"),
+        authors=tuple(Author(name.text or "") for name in entry.iterfind("author/name", _NAMESPACES)),
+        published=text("published"),
+        tags=tuple(category.get("term", "") for category in entry.iterfind("category", _NAMESPACES)),
+        revision=identity["revision"],
+        extra=extra,
+    )
+
+
+def preprint(
+    arxiv_id: str, dois: list[str], *, title: str, snippet: str, extra: dict[str, str], **fields: Any
+) -> Hit:
+    """The first of `dois` is the published version's. Any others are errata, which are other works."""
+    doi = dois[0] if dois else None
+    withdrawn = is_withdrawn(title, snippet, extra.get("comment", ""))
+    return Hit(
+        title=extract(title),
+        snippet=extract(snippet),
+        url=f"https://arxiv.org/abs/{arxiv_id}",
+        venue="arXiv",
+        type="preprint",
+        retracted=withdrawn or None,
+        # A withdrawn version has no PDF.
+        open_access_url=None if withdrawn else f"https://arxiv.org/pdf/{arxiv_id}",
+        ids=present(arxiv=arxiv_id, doi=doi),
+        extra=extra,
+        **fields,
+    )

@@ -1,0 +1,84 @@
+"""What the feed formats have in common."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from sourcefold.source import Hit, plain
+from sourcefold.text.authors import authors_in
+from sourcefold.text.cleaning import shorten, tidy
+
+SNIPPET_CHARS = 600
+_LONGEST_DATE = 120
+
+
+class EntryDate(NamedTuple):
+    published: str | None
+    written: str
+
+
+@dataclass
+class Channel:
+    title: str
+    language: str | None
+    base: str
+    """What relative links are relative to."""
+    links: Callable[[], Iterable[str]]
+    """Those of all its entries."""
+
+    @cached_property
+    def _pages(self) -> Counter[str]:
+        return Counter(map(_page, self.links()))
+
+    def hit(
+        self,
+        *,
+        title: str,
+        text: str,
+        link: str,
+        entry_id: str,
+        date: EntryDate,
+        authors: Iterable[str],
+        tags: Iterable[str],
+        doi: str = "",
+    ) -> Hit:
+        """`title` may hold markup; `text` is plain."""
+        title = plain(title)
+        # A time that has no known zone is left out of the date, but still tells one day's entries apart.
+        local_time = date.written if ":" in date.written and len(date.published or "") <= 10 else ""
+        return Hit(
+            title=title,
+            url=resolve(self.base, link.strip()),
+            snippet=shorten(text, SNIPPET_CHARS, "…"),
+            authors=tuple([author for byline in authors for author in authors_in(byline)]),
+            published=date.published,
+            venue=self.title,
+            language=self.language,
+            tags=tuple(tags),
+            ids={"doi": doi} if doi else {},
+            entry_id=entry_id.strip() or f"{title} {date.published} {local_time}".removesuffix(" "),
+            # A link that is also the entry's id is its own, and the others need not be counted.
+            link_is_shared=link.strip() != entry_id.strip() and self._pages[_page(link)] > 1,
+            extra={"date_as_written": tidy(local_time[:_LONGEST_DATE])} if local_time else {},
+        )
+
+
+def _page(link: str) -> str:
+    return link.strip().partition("#")[0]
+
+
+def resolve(base: str, link: str) -> str:
+    if not link or link.startswith(("https://", "http://")):
+        return link
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return ""
+
+
+def base_url(feed_url: str, home_page: str) -> str:
+    """A feed that was saved to a file is no base for links, but its site is."""
+    return feed_url if feed_url.startswith("http") else home_page.strip()

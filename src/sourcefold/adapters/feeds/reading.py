@@ -1,0 +1,80 @@
+"""Telling a document's format from its content, since names and content types often mislead."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from sourcefold.adapters.feeds.whole_entries import read_json_feed, read_malformed_feed
+from sourcefold.source import Response, Shelf, SourceError
+
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+_ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|opml)\s*>", re.I)
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S
+)
+
+
+class Subscriptions(NamedTuple):
+    """An OPML list."""
+
+    urls: list[str]
+
+
+class CutShort(NamedTuple):
+    """What there is of a document that lacks its end."""
+
+    content: Shelf | Subscriptions
+
+
+def read(response: Response) -> Shelf | Subscriptions:
+    from sourcefold.adapters.feeds.xml_feed import read_xml_feed
+
+    if _JSON.match(response.body):
+        return read_json_feed(response)
+    root = response.xml()
+    if str(root.tag).lower().endswith("opml"):
+        return _subscriptions(dict(element.items()) for element in root.iter("{*}*"))
+    if (shelf := read_xml_feed(root, response.url)) is None:
+        raise _not_a_feed(response)
+    return shelf
+
+
+def read_leniently(response: Response) -> Shelf | Subscriptions | CutShort:
+    if _WEB_PAGE.match(response.body):
+        raise _not_a_feed(response)
+    if _JSON.match(response.body):
+        return read(response)  # Its error says what is wrong with the JSON.
+    response = replace(response, body=_with_ampersands_escaped(response.body))
+    with suppress(SourceError):
+        return read(response)
+    content: Shelf | Subscriptions | None
+    if b"<opml" in response.body[:2000].lower():
+        content = _subscriptions(outline.attributes for outline in response.html().css("outline"))
+    elif (content := read_malformed_feed(response)) is None:
+        raise _not_a_feed(response)
+    return content if _ROOT_END.search(response.body.replace(b"\0", b"")) else CutShort(content)
+
+
+def _with_ampersands_escaped(body: bytes) -> bytes:
+    """The commonest fault, and one that feedparser makes worse: `AT&T;`, and `©=2` for `&copy=2`."""
+    if b"\0" in body[:100]:  # UTF-16, whose bytes are not characters
+        return body
+    return _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
+
+
+def _subscriptions(outlines: Iterable[Mapping[str, str | None]]) -> Subscriptions:
+    urls = (url for outline in outlines for name, url in outline.items() if name.lower() == "xmlurl")
+    return Subscriptions([url.strip() for url in urls if url and url.strip()])
+
+
+def _not_a_feed(response: Response) -> SourceError:
+    what = (
+        "a web page, not a feed"
+        if _WEB_PAGE.match(response.body)
+        else "not a whole RSS, Atom, JSON Feed or OPML"
+    )
+    return SourceError("invalid_response", f"this is {what}; check the address")

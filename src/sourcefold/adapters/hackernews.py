@@ -1,0 +1,111 @@
+"""Hacker News stories, through Algolia: https://hn.algolia.com/api"""
+
+from msgspec import Raw, Struct, field
+
+from sourcefold.source import (
+    Author,
+    Flow,
+    Hit,
+    Info,
+    Query,
+    Rate,
+    Sent,
+    Steps,
+    Term,
+    Terms,
+    Total,
+    decode_each,
+    get,
+    plain,
+)
+from sourcefold.source.helpers.identifier_lookup import Catalogue
+from sourcefold.source.helpers.keywords import fit, with_phrases, words_and_phrases
+from sourcefold.source.helpers.paging import Page, Position, paged, ran_out_of_time
+from sourcefold.source.helpers.replies import present
+from sourcefold.text.urls import web_url
+
+_MAX_QUERY_BYTES = 512
+
+
+class _Story(Struct):
+    id: int = field(name="objectID")
+    title: str | None = None
+    url: str | None = None
+    story_text: str | None = None
+    author: str | None = None
+    created_at: str | None = None
+    points: int | None = None
+    num_comments: int | None = None
+
+
+class _Reply(Struct, rename="camel"):
+    hits: list[Raw]
+    nb_pages: int = 0
+    nb_hits: int | None = None
+    # Not `exhaustive`, which is false in ordinary replies: it says that the count is an estimate.
+    timeout_hits: bool = False
+
+
+class HackerNews(Catalogue):
+    info = Info(
+        name="hackernews",
+        kind="forum",
+        summary="Discussions on Hacker News; a story's own link is in `extra`",
+        terms_of_use="10,000 requests an hour from one address.",
+        endpoint="https://hn.algolia.com/api/v1/search",
+        rate=Rate(min_interval=3600 / 10_000),
+        filters=("since", "until"),
+    )
+
+    def find(self, query: Query) -> Flow:
+        terms = yield from fit(query.terms, lambda terms: len(_compile(terms).encode()) <= _MAX_QUERY_BYTES)
+        text = _compile(terms)
+        yield Sent(text)
+        # OR is an ordinary word here. Alternatives go as optional words, and are checked on arrival.
+        optional = _compile(Terms(groups=tuple(group for group in terms.groups if len(group) > 1)))
+        # A query of optional words alone matches one of them anyway.
+        narrowed = len(terms.groups) > 1 or with_phrases(terms)
+        checked = tuple(group for group in terms.groups if len(group) > 1 and narrowed)
+        by_date = query.newest_first and not optional and self.endpoint.endswith("/search")
+        bounds = {">=": query.since, "<=": query.until}
+        window = [f"created_at_i{sign}{int(end.timestamp())}" for sign, end in bounds.items() if end]
+
+        def fetch(at: Position) -> Steps[Page]:
+            response = yield from get(
+                f"{self.endpoint}_by_date" if by_date else self.endpoint,
+                {
+                    "query": text,
+                    "optionalWords": optional or None,
+                    "tags": "story",
+                    "numericFilters": ",".join(window) or None,
+                    "hitsPerPage": at.size,
+                    "page": at.number - 1,
+                },
+            )
+            reply = response.json(_Reply)
+            yield Total(reply.nb_hits)
+            if reply.timeout_hits:
+                yield ran_out_of_time("Algolia")
+            stories = yield from decode_each(reply.hits, _Story)
+            return Page([*map(_to_hit, stories)], at.number < reply.nb_pages)
+
+        yield from paged(query, fetch, checked)
+
+
+def _compile(terms: Terms) -> str:
+    # A phrase cannot be optional, so one among alternatives goes as its words.
+    sent = (Term(term.text, term.phrase and len(group) == 1) for group in terms.groups for term in group)
+    return words_and_phrases(sent, syntax="-")
+
+
+def _to_hit(story: _Story) -> Hit:
+    extra = present(link=web_url(story.url), points=story.points, comments=story.num_comments)
+    return Hit(
+        title=story.title or "",
+        url=f"https://news.ycombinator.com/item?id={story.id}",
+        snippet=plain(story.story_text),
+        authors=(Author(story.author or ""),),
+        published=story.created_at,
+        venue="Hacker News",
+        extra=extra,
+    )

@@ -1,0 +1,174 @@
+"""Semantic Scholar's paper search: https://api.semanticscholar.org/api-docs/graph"""
+
+from msgspec import Raw, Struct
+
+from sourcefold.model import PaperType
+from sourcefold.source import (
+    Author,
+    Flow,
+    Hit,
+    Info,
+    Key,
+    Query,
+    Rate,
+    Response,
+    Sent,
+    SourceError,
+    Steps,
+    Total,
+    Truncated,
+    decode_each,
+    from_parts,
+    get,
+)
+from sourcefold.source.helpers.date_filters import day
+from sourcefold.source.helpers.identifier_lookup import Catalogue, is_missing_record, url_under
+from sourcefold.source.helpers.keywords import blank, with_phrases
+from sourcefold.source.helpers.paging import Page, Position, paged
+from sourcefold.source.helpers.paper_records import paper_url, plain_typed
+
+# A request whose offset and limit add up to 1,000 is a 400.
+_REACHABLE = 999
+_ID_NAMES = {"DOI": "doi", "ArXiv": "arxiv", "PubMed": "pmid", "PubMedCentral": "pmcid"}
+# A paper has several types, and a conference paper is often a JournalArticle and a Book too.
+_TYPES: dict[str, PaperType] = {
+    "Conference": "conference",
+    "JournalArticle": "article",
+    "BookSection": "chapter",
+    "Book": "book",
+    "Dataset": "dataset",
+}
+
+
+class _Author(Struct):
+    name: str | None = None
+
+
+class _Journal(Struct):
+    name: str | None = None
+    volume: str | None = None
+    pages: str | None = None
+
+
+class _Pdf(Struct):
+    url: str | None = None
+
+
+class _Paper(Struct, rename="camel"):
+    paper_id: str
+    external_ids: dict[str, str | int | None] | None = None
+    title: str | None = None
+    abstract: str | None = None
+    authors: list[_Author] | None = None
+    year: int | None = None
+    publication_date: str | None = None
+    venue: str | None = None
+    journal: _Journal | None = None
+    publication_types: list[str] | None = None
+    fields_of_study: list[str] | None = None
+    citation_count: int | None = None
+    open_access_pdf: _Pdf | None = None
+
+
+class _Reply(Struct):
+    total: int
+    offset: int = 0
+    data: list[Raw] = []
+
+    def __post_init__(self) -> None:
+        if self.total and not (self.offset or self.data):
+            raise ValueError("results are counted but not listed")
+
+
+_FIELDS = ",".join(_Paper.__struct_encode_fields__)
+
+
+class SemanticScholar(Catalogue):
+    info = Info(
+        name="semantic_scholar",
+        kind="paper",
+        summary="Scholarly works in every field; ties arXiv preprints to their DOIs",
+        terms_of_use="One request a second with a key. Callers without one share a pool that is often full.",
+        endpoint="https://api.semanticscholar.org/graph/v1/paper/search",
+        key=Key(("SEMANTIC_SCHOLAR_API_KEY", "S2_API_KEY"), required=False),
+        rate=Rate(min_interval=1.0),
+        filters=("since", "until"),
+        loose=True,
+        cache_ttl=6 * 3600,
+    )
+    looks_up = ("arxiv", "doi")
+
+    def find(self, query: Query) -> Flow:
+        # There is no syntax, and a word with a hyphen matches nothing.
+        text = blank("-‐‑–", " ".join(term.text for term in query.terms.wanted))
+        yield Sent(text)
+        window = f"{day(query.since) or ''}:{day(query.until) or ''}"
+
+        def fetch(at: Position) -> Steps[Page]:
+            size = min(at.size, _REACHABLE - at.offset)
+            if size <= 0:
+                yield Truncated(
+                    f"Semantic Scholar gives only its first {_REACHABLE} matches; narrow the query"
+                )
+                return Page([], more=False)
+            response = yield from self._get(
+                self.endpoint,
+                query=text,
+                publicationDateOrYear=None if window == ":" else window,
+                offset=at.offset,
+                limit=size,
+            )
+            reply = response.json(_Reply)
+            yield Total(reply.total)
+            papers = yield from decode_each(reply.data, _Paper)
+            return Page([*map(_to_hit, papers)], size <= len(reply.data) < reply.total - at.offset)
+
+        yield from paged(query, fetch, with_phrases(query.terms))
+
+    def look_up(self, scheme: str, value: str) -> Flow:
+        papers = self.endpoint.rstrip("/").removesuffix("/search")
+        response = yield from self._get(url_under(papers, f"{scheme.upper()}:{value}"))
+        if response.status != 404:
+            yield _to_hit(response.json(_Paper))
+
+    def check(self, response: Response) -> None:
+        if response.status == 429 and not self.api_key:
+            message = "the pool for callers without a key is full; try again later, or get a key"
+            raise SourceError("rate_limited", message, retry_after=response.retry_after)
+        if not is_missing_record(response, self.endpoint):
+            super().check(response)
+
+    def _get(self, url: str, **params: object) -> Steps[Response]:
+        return (yield from get(url, {**params, "fields": _FIELDS}, headers={"x-api-key": self.api_key}))
+
+
+def _to_hit(paper: _Paper) -> Hit:
+    external = paper.external_ids or {}
+    ids = {ours: str(external[theirs]) for theirs, ours in _ID_NAMES.items() if external.get(theirs)}
+    page = f"https://www.semanticscholar.org/paper/{paper.paper_id}"
+    journal = paper.journal or _Journal()
+    if (journal.name or "").lower() == "arxiv":
+        # Its volume is the arXiv id, and it stays after the paper has found a venue.
+        journal = _Journal()
+    venue = journal.name or paper.venue
+    kind = next((ours for theirs, ours in _TYPES.items() if theirs in (paper.publication_types or ())), None)
+    if (venue or "").lower() in ("biorxiv", "medrxiv"):
+        kind = "preprint"
+    elif venue == "arXiv.org" or ("arxiv" in ids and not venue):
+        kind, venue = "preprint", "arXiv"
+    return Hit(
+        title=plain_typed(paper.title),
+        url=paper_url(ids) or page,
+        snippet=plain_typed(paper.abstract),
+        authors=tuple(Author(author.name or "") for author in paper.authors or ()),
+        published=paper.publication_date or from_parts(paper.year),
+        venue=plain_typed(venue),
+        volume=journal.volume,
+        pages="".join((journal.pages or "").split()),
+        type=kind,
+        tags=tuple(paper.fields_of_study or ()),
+        citations=paper.citation_count,
+        open_access_url=paper.open_access_pdf.url if paper.open_access_pdf else None,
+        ids=ids,
+        extra={"semantic_scholar_url": page},
+    )

@@ -1,0 +1,226 @@
+"""Records as JSON objects: JSON Lines, a JSON array, sourcefold's own report, and CSL-JSON."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from sourcefold.bibliography.file_format import (
+    KEY,
+    Fields,
+    FileFormat,
+    OnProblem,
+    Problem,
+    Record,
+    Writable,
+    distinct,
+    notes_retraction,
+)
+from sourcefold.bibliography.headings import headings_by_slot
+from sourcefold.bibliography.meaning import IDS, PEOPLE, as_work, spelled_out
+from sourcefold.bibliography.people import read_name
+from sourcefold.formats.citations import csl
+from sourcefold.matching.records import author_from
+from sourcefold.model import Author, UsageError, Work
+from sourcefold.text.names import has_parts
+
+# pandas writes NaN for an empty cell.
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+_CSL_FIELDS = {"keywords": "keyword", "note": "note", "publisher": "publisher", "language": "language"}
+
+
+class JsonLines(Writable):
+    name = "jsonl"
+    _overflow = "duplicates"
+    """The key for the values that duplicates have where one record can have only one."""
+
+    def __init__(self) -> None:
+        self._slots = {"ids": "doi"}
+
+    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
+        for place, item in self._items(text, path, report):
+            if isinstance(item, dict):
+                yield place, item
+            else:
+                report(Problem(place, "this is not a JSON object", left_out=True))
+
+    def _items(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Any]]:
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.strip():
+                try:
+                    yield f"{path}:{number}", _decode(line)
+                except (ValueError, RecursionError) as error:
+                    report(Problem(f"{path}:{number}", _explain(error), left_out=True))
+
+    def slot(self, name: str, fields: Fields) -> str | None:
+        return self._slots.get(name)
+
+    def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
+        for slot, name in headings_by_slot(fields).items():
+            self._slots[name] = slot
+            if value := fields[name]:
+                if slot == "isbn" and isinstance(value, list):
+                    value = "; ".join(map(_scalar, value))
+                yield slot, name, _names(value) if slot in PEOPLE else _scalar(value)
+        if isinstance(ids := fields.get("ids"), dict):
+            yield from ((name, "ids", _scalar(ids.get(name))) for name in IDS)
+
+    def labelled(self, name: str, value: Any) -> tuple[str, str]:
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            value = "; ".join(value)
+        label = {"tags": "keywords", "keyword": "keywords"}.get(name, name)
+        return KEY if name == self.key_field else label, value if isinstance(value, str) else _encode(value)
+
+    def holds(self, other: FileFormat) -> bool:
+        if isinstance(other, JsonLines) and other.key_field == self.key_field:
+            self._slots |= other._slots
+            return True
+        return False
+
+    def render(self, record: Record, work_id: str) -> Fields:
+        self._slots.update((slot, slot) for slot in record)
+        fields = spelled_out(record)
+        for slot in PEOPLE:
+            # Text has no room for an ORCID.
+            if any(author.id for author in record.get(slot, ())):
+                fields[slot] = to_builtins(record[slot])
+        return fields
+
+    def flag_retracted(self, fields: Fields) -> None:
+        fields[headings_by_slot(fields).get("retracted", "retracted")] = True
+
+    def add(self, fields: Fields, label: str, text: str) -> None:
+        self.combine(fields, label, [fields[label], text] if label in fields else [text])
+
+    def combine(self, fields: Fields, name: str, values: list[Any]) -> None:
+        if name == self._overflow:
+            for value in values:
+                for inner, earlier in (value if isinstance(value, dict) else {name: value}).items():
+                    self._set_aside(fields, inner, earlier if isinstance(earlier, list) else [earlier])
+        elif all(isinstance(value, list) for value in values):
+            fields[name] = distinct([item for value in values for item in value])
+        else:
+            fields[name], *others = distinct(values)
+            if others:
+                self._set_aside(fields, name, others)
+
+    def _set_aside(self, fields: Fields, name: str, values: list[Any]) -> None:
+        aside = fields[self._overflow] = dict(fields.get(self._overflow) or {})
+        aside[name] = distinct([*aside.get(name, ()), *values])
+
+    def write(
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+    ) -> str:
+        return "".join(f"{_encode(fields)}\n" for _, fields in merged)
+
+
+class JsonArray(JsonLines):
+    name = "json"
+
+    def __init__(self, items: Sequence[Any] = ()) -> None:
+        super().__init__()
+        self._parsed = items
+
+    def _items(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Any]]:
+        return ((f"{path}: item {number}", item) for number, item in enumerate(self._parsed, 1))
+
+    def write(
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+    ) -> str:
+        return "[\n" + ",\n".join(_encode(fields) for _, fields in merged) + "\n]\n"
+
+
+class Csl(JsonArray):
+    name = "csl"
+    key_field = "id"
+    _overflow = "custom"
+
+    def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
+        for slot, name, value in super().meanings(fields):
+            yield slot, name, "preprint" if (slot, value) == ("type", "article") else value
+        if notes_retraction(_scalar(fields.get("note"))):
+            yield "retracted", "", "true"
+        if isinstance(custom := fields.get("custom"), dict):
+            yield "open_access_url", "custom" * (len(custom) == 1), _scalar(custom.get("open_access_url"))
+
+    def flag_retracted(self, fields: Fields) -> None:
+        if not notes_retraction(note := _scalar(fields.get("note"))):
+            fields["note"] = f"Retracted\n{note}".strip()
+
+    def render(self, record: Record, work_id: str) -> Fields:
+        fields = csl.fields(as_work(record, work_id))
+        self._slots.update((name, slot) for slot, name in headings_by_slot(fields).items())
+        return fields
+
+    def add(self, fields: Fields, label: str, text: str) -> None:
+        if name := "id" if label == KEY else _CSL_FIELDS.get(label.lower()):
+            super().add(fields, name, text)
+        else:
+            # The schema allows no other key than its own.
+            self._set_aside(fields, label, [text])
+
+    def write(
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+    ) -> str:
+        keys = self._keys(merged, report)
+        keyed = [(work, {**fields, "id": key}) for key, (work, fields) in zip(keys, merged, strict=True)]
+        return super().write(keyed, inputs, report)
+
+
+def sniff_json(text: str, path: str) -> JsonLines:
+    """The syntax of `text`, which is meant to be JSON."""
+    try:
+        document = _decode(text)
+    except (ValueError, RecursionError) as error:
+        if not text.lstrip().startswith("[") and "\n{" in text.lstrip():
+            return JsonLines()
+        raise UsageError(f"{path}:{getattr(error, 'lineno', 1)}: {_explain(error)}") from None
+    if isinstance(document, dict):
+        if not isinstance(document.get("results"), list):
+            return JsonLines() if "\n" not in text.strip() else JsonArray([document])
+        document = document["results"]
+    return Csl(document) if any(map(_is_csl, document)) else JsonArray(document)
+
+
+def _is_csl(item: Any) -> bool:
+    match item:
+        case (
+            {"type": str(), "issued": dict()}
+            | {"type": str(), "author": [dict(), *_]}
+            | {"type": str(), "editor": [dict(), *_]}
+            | {"container-title": str()}
+        ):
+            return True
+    return False
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON at column {error.colno}"
+    return "the JSON is nested too deeply, or a number in it is too long"
+
+
+def _scalar(value: Any) -> str:
+    """The text of a value, of the first of a list of them, or of a CSL date."""
+    match value:
+        case str():
+            return value
+        case int() | float():
+            return str(value)
+        case {"date-parts": [[*parts], *_]}:
+            return "-".join(str(part) for part in parts if part)
+        case [str(text), *_] | {"raw": str(text)} | {"literal": str(text)}:
+            return text
+    return ""
+
+
+def _names(value: Any) -> str | list[Author]:
+    if isinstance(value, str):
+        return value
+    authors = map(author_from, value if isinstance(value, list) else [value])
+    return [
+        author if has_parts(author) else replace(read_name(author.name), id=author.id) for author in authors
+    ]

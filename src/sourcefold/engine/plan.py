@@ -1,0 +1,94 @@
+"""Which sources a search asks: lanes that run side by side, each of tiers tried in order."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from msgspec import Struct
+
+from sourcefold import adapters
+from sourcefold.config.settings import LaneSettings
+from sourcefold.model import Health, Kind, Search, UsageError
+from sourcefold.query.parser import parse
+from sourcefold.runtime.resources import Resources
+
+Tiers = tuple[tuple[str, ...], ...]
+
+NAMED = "named"
+"""The one lane of a search whose sources the user chose."""
+
+_DEFAULT_KINDS: tuple[Kind, ...] = ("paper", "news", "web")
+_TIERS: dict[Kind, Tiers] = {
+    "paper": (("arxiv", "openalex"), ("crossref", "semantic_scholar", "europepmc")),
+    "news": (("google_news",),),
+    "blog": (("feeds",),),
+    "video": (("youtube",),),
+    "forum": (("hackernews", "stackexchange"),),
+    "code": (("github",),),
+    "web": (("anysearch", "tavily"), ("wikipedia", "duckduckgo", "bing", "mojeek")),
+}
+_BROWSER_TIER = ("brave_browser", "bing_browser")
+
+
+class Lane(Struct, frozen=True):
+    name: str
+    tiers: Tiers
+    required: Health | None = None
+    """None where every source is waited for."""
+    weight: float = 1.0
+
+    @property
+    def sources(self) -> list[str]:
+        return [name for tier in self.tiers for name in tier]
+
+
+def make_plan(search: Search, resources: Resources) -> list[Lane]:
+    settings = resources.settings
+    listing = not parse(search.text).terms.groups
+    if names := search.sources or settings.plan:
+        return [_named_lane(names, search, listing)]
+    if listing and not (settings.has_feeds and "blog" in (search.kinds or ["blog"])):
+        raise UsageError("the query is empty; only feeds and arxiv_oai can list their newest without one")
+    kinds: Sequence[Kind] = ("blog",) if listing else search.kinds
+    if not kinds:
+        kinds = [kind for kind in _TIERS if kind in _DEFAULT_KINDS or (kind == "blog" and settings.has_feeds)]
+    lanes = [_lane(kind, search, len(kinds), resources) for kind in kinds]
+    names_used = [name for lane in lanes for name in lane.sources]
+    if repeated := next((name for name in names_used if names_used.count(name) > 1), None):
+        raise UsageError(f"{repeated} stands twice in the lanes' tiers; keep one")
+    if not names_used:
+        raise UsageError("the configured lanes have no source to ask")
+    return [lane for lane in lanes if lane.tiers]
+
+
+def _named_lane(names: Sequence[str], search: Search, listing: bool) -> Lane:
+    infos = [adapters.load(name).info for name in names]
+    if search.kinds:
+        infos = [info for info in infos if info.kind in search.kinds]
+        if not infos:
+            raise UsageError(f"none of {', '.join(names)} is of the kind {' or '.join(search.kinds)}")
+    if listing:
+        unable = [info.name for info in infos if not info.can_list]
+        infos = [info for info in infos if info.can_list]
+        if unable and (search.sources or not infos):
+            raise UsageError(f"the query is empty, and {unable[0]} cannot list its newest without one")
+    return Lane(NAMED, (tuple(info.name for info in infos),))
+
+
+def _lane(kind: Kind, search: Search, lane_count: int, resources: Resources) -> Lane:
+    own = resources.settings.lanes.get(kind, LaneSettings())
+    tiers = _TIERS[kind] if own.tiers is None else own.tiers
+    if kind == "web" and own.tiers is None:
+        tiers = (*tiers, _BROWSER_TIER) if resources.browser else (tiers[0], (*tiers[1], "brave"))
+    # Feeds are the user's own choice, so none is given up on because the others gave enough.
+    if tiers == _TIERS["blog"]:
+        return Lane(kind, tiers, None, own.weight)
+    few = min(search.limit, 5)
+    hosts = min(few, 3, len(search.sites) or 3) if kind == "web" else 0
+    upstreams = min(few, 2) if kind in ("web", "paper", "forum") else 1
+    required = Health(
+        results=max(few, ceil(search.limit / lane_count)) if own.min_results is None else own.min_results,
+        hosts=hosts if own.min_hosts is None else own.min_hosts,
+        upstreams=upstreams if own.min_upstreams is None else own.min_upstreams,
+        agreeing=own.min_agreeing,
+    )
+    return Lane(kind, tiers, required, own.weight)

@@ -1,0 +1,183 @@
+"""Ranking for sources that have none of their own.
+
+Every entry is scored on its raw text. The best are then cleaned one by one, checked and scored again,
+until there are enough.
+"""
+
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import accumulate, compress
+from operator import iadd, mul
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from sourcefold.index.scan import Scan
+from sourcefold.index.shelf import Shelf
+from sourcefold.model import Hit, Query, Terms
+from sourcefold.query.filters import Filters
+from sourcefold.query.matcher import matcher
+from sourcefold.query.parser import dispensable_words
+from sourcefold.ranking.bm25 import rarity, saturation
+from sourcefold.ranking.fusion import fuse, places
+from sourcefold.text.cleaning import fold, plain
+
+# A word that no query has, so that a phrase cannot run from one field into the next.
+_BETWEEN_FIELDS = " qzq "
+_SPARE_HITS = 3
+_MOST_COPIES = 10
+
+
+class Chosen(NamedTuple):
+    hits: list[Hit]
+    dropped: Counter[str]
+    relaxed: bool
+    """Nothing had all the words of a question, so the hits have most of them."""
+    unfinished: bool
+    """Time ran out before enough entries had been checked."""
+
+
+def choose(shelves: Sequence[Sequence[Scan]], query: Query, out_of_time: Callable[[], bool]) -> Chosen:
+    """The best hits of all shelves, each of which was scanned for the query and then for each expansion."""
+    # Cleaning a hit is most of the cost, so only a few spares are handed over.
+    count = query.limit if query.limit_is_configured else query.limit + max(_SPARE_HITS, query.limit // 10)
+    rankings = [
+        _Ranking(scans, terms, query, out_of_time)
+        for scans, terms in zip(zip(*shelves, strict=True), (query.terms, *query.expansions), strict=True)
+    ]
+    hits, *others = [ranking.best(count) for ranking in rankings]
+    if others:
+        by_key = {entry_key(hit): hit for each in (hits, *others) for hit in each}
+        fused = fuse(places(list(map(entry_key, each))) for each in (hits, *others))
+        order = sorted(fused, key=fused.__getitem__, reverse=True)
+        hits = [replace(by_key[key], score=fused[key]) for key in order]
+    return Chosen(hits, rankings[0].dropped, rankings[0].relaxed, any(each.unfinished for each in rankings))
+
+
+def entry_key(hit: Hit) -> tuple[str | None, ...]:
+    # The text counts too: a feed may give one link and id to several untitled entries.
+    return hit.url, hit.title, hit.entry_id, hit.venue, hit.snippet
+
+
+class _Ranking:
+    """The entries of several shelves as one collection, numbered through, for one phrasing."""
+
+    def __init__(
+        self, scans: Sequence[Scan], terms: Terms, query: Query, out_of_time: Callable[[], bool]
+    ) -> None:
+        self._scans = scans
+        self._matcher = matcher(terms)
+        self._filters = Filters(query, ())
+        self._filters_on_link = bool(query.sites or query.exclude_sites or query.language)
+        self._by_date = query.newest_first or not self._matcher.runs
+        self._dispensable = 0 if query.newest_first else dispensable_words(terms)
+        self._out_of_time = out_of_time
+        self.dropped: Counter[str] = Counter()
+        self.relaxed = self.unfinished = False
+        *self._starts, self._size = accumulate((len(scan.shelf.entries) for scan in scans), initial=0)
+        self._lengths = _joined(scan.lengths() for scan in scans)
+        self._mean_length = sum(self._lengths) / (self._size or 1) or 1.0
+        self._counts = list(map(_joined, zip(*(scan.counts() for scan in scans), strict=True)))
+        self._holders = [list(compress(range(self._size), counts)) for counts in self._counts]
+        self._rarities = [rarity(self._size, len(holders)) for holders in self._holders]
+
+    def best(self, count: int) -> list[Hit]:
+        hits = self._best(count, may_miss=0)
+        if self._dispensable and not (hits or self.dropped or self.unfinished):
+            hits = self._best(count, self._dispensable)
+            self.relaxed = bool(hits)
+        return hits
+
+    def _best(self, count: int, may_miss: int) -> list[Hit]:
+        candidates = self._candidates(may_miss)
+        if self._by_date:
+            entries = _joined(scan.shelf.entries for scan in self._scans)
+            newest = sorted(candidates, key=lambda number: entries[number].published or "", reverse=True)
+            return [replace(hit, score=None) for hit in _until(count, self._confirmed(newest, may_miss))]
+        scores = self._raw_scores(candidates)
+        best = sorted(scores, key=scores.__getitem__, reverse=True)
+        hits = _until(count, self._confirmed(best, may_miss))
+        return sorted(
+            hits, key=lambda hit: (hit.score, hit.published or "", hit.authority or 0), reverse=True
+        )
+
+    def _candidates(self, may_miss: int) -> Sequence[int]:
+        """In order, the entries that may match all but `may_miss` of the query's groups."""
+        if len(self._holders) < 2:
+            return self._holders[0] if self._holders else range(self._size)
+        holders = dict(zip(self._matcher.runs, self._holders, strict=True))
+        groups_met: Counter[int] = Counter()
+        for group in self._matcher.groups:
+            groups_met.update(set[int]().union(*(holders[run] for pattern in group for run in pattern.runs)))
+        needed = len(self._matcher.groups) - may_miss
+        return sorted([number for number, met in groups_met.items() if met >= needed])
+
+    def _raw_scores(self, candidates: Sequence[int]) -> dict[int, float]:
+        scores = dict.fromkeys(candidates, 0.0)
+        lengths, mean = self._lengths, self._mean_length
+        for weight, counts, holders in zip(self._rarities, self._counts, self._holders, strict=True):
+            for number in filter(scores.__contains__, holders):
+                scores[number] += weight * saturation(counts[number], lengths[number] / mean)
+        return scores
+
+    def _confirmed(self, numbers: Iterable[int], may_miss: int) -> Iterator[Hit]:
+        """The entries that still match once clean, each once however many lists hold its feed."""
+        seen: set[tuple[str | None, ...]] = set()
+        for number in numbers:
+            place = bisect(self._starts, number) - 1
+            scan, at = self._scans[place], number - self._starts[place]
+            if at in scan.rejected and not may_miss:
+                verdict: Hit | str | None = scan.rejected[at]
+            elif self._out_of_time():
+                self.unfinished = True
+                return
+            else:
+                try:
+                    verdict = self._examine(scan.shelf, at, may_miss)
+                except Exception:  # One odd entry must not cost every feed's hits.
+                    verdict = "unreadable"
+            if not isinstance(verdict, Hit):
+                scan.rejected[at] = verdict
+                if verdict:
+                    self.dropped[verdict] += 1
+            elif (key := entry_key(verdict)) not in seen:
+                seen.add(key)
+                yield verdict
+
+    def _examine(self, shelf: Shelf, at: int, may_miss: int) -> Hit | str | None:
+        """The entry's hit, or the reason of the filter that rejects it, or None if it does not match."""
+        entry = shelf.entries[at]
+        # The filters come first, because they need no cleaning of the body.
+        if self._filters.dated and (reason := self._filters.rejects_date(entry.published)):
+            return reason
+        if self._filters_on_link and (reason := self._filters.rejects(entry.hit(""))):
+            return reason
+        title, body = plain(entry.title), plain(entry.body)
+        folded = fold(_BETWEEN_FIELDS.join((title, title, body)))
+        if not self._matcher.matches(folded, may_miss):
+            return None
+        length = len(folded) / self._mean_length
+        shares = [saturation(run.count(folded), length) for run in self._matcher.runs]
+        return replace(
+            entry.hit(body),
+            score=sum(map(mul, self._rarities, shares, strict=True)),
+            authority=shelf.authority,
+        )
+
+
+def _joined[T](parts: Iterable[Iterable[T]]) -> list[T]:
+    return reduce(iadd, parts, [])
+
+
+def _until(count: int, hits: Iterable[Hit]) -> Iterator[Hit]:
+    """Hits until `count` of them look distinct: copies will be merged, and must not leave the list short."""
+    titles: set[str] = set()
+    links: set[str | int] = set()
+    for taken, hit in enumerate(hits, 1):
+        yield hit
+        titles.add(hit.title.lower())
+        links.add(hit.url or taken)
+        if min(len(titles), len(links)) >= count or taken >= min(count * _MOST_COPIES, count + 1000):
+            return

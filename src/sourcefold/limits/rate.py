@@ -1,0 +1,236 @@
+"""Waiting for a turn at a service, in a queue that every process shares."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from functools import partial
+from math import inf
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from sourcefold.model import Failure, Refusal
+from sourcefold.runtime.configured_source import ConfiguredSource
+from sourcefold.runtime.deadline import Deadline
+from sourcefold.runtime.resources import Resources
+from sourcefold.store import StoreError
+from sourcefold.store.typed import amend
+from sourcefold.text.cleaning import duration
+
+_POLL = 0.02
+_LONGEST_NAP = 1.0
+# A waiter that is this late in coming back is taken for dead, and loses its place.
+_LATENESS = 1.0
+_LONGEST_LEASE = 60.0
+
+
+class Limits(NamedTuple):
+    interval: float = 0.0
+    concurrency: int | None = None
+    daily_quota: int | None = None
+    zone: tzinfo = UTC
+
+    @property
+    def margin(self) -> float:
+        """A request reaches the service some time after its turn, and the next must not crowd it."""
+        return min(self.interval / 2, 0.2)
+
+
+class Go(NamedTuple):
+    pass
+
+
+class Wait(NamedTuple):
+    nap: float
+    """When to ask again."""
+    expected: float
+
+
+class CoolDown(Struct):
+    until: float
+    quota: bool = False
+
+
+class RateRecord(Struct, omit_defaults=True):
+    """Every entry expires, so a killed process holds nothing for long."""
+
+    next_start: float = 0.0
+    last_ticket: str = ""
+    waiting: dict[str, float] = {}
+    running: dict[str, float] = {}
+    cool_downs: dict[str, CoolDown] = {}
+    used: int = 0
+    resets_at: float = 0.0
+    written_at: float = 0.0
+
+    def move_back(self, seconds: float) -> None:
+        self.next_start = max(0.0, self.next_start - seconds)
+        self.waiting = {ticket: until - seconds for ticket, until in self.waiting.items()}
+        self.running = {ticket: until - seconds for ticket, until in self.running.items()}
+        for cool_down in self.cool_downs.values():
+            cool_down.until -= seconds
+
+    def ask(
+        self, ticket: str, path: str, limits: Limits, now: float, *, patience: float, time_left: float
+    ) -> Go | Wait | Failure:
+        """Take the turn, or a place in the queue if the turn should come within `patience`."""
+        self.expire(now)
+        if self.resets_at:  # It lies further ahead if the clock has been set back.
+            self.resets_at = min(self.resets_at, _midnight_after(now, limits.zone))
+        queue = list(self.waiting)
+        ahead = queue.index(ticket) if ticket in queue else len(queue)
+        cool_down = self.cool_downs.get(path, CoolDown(now))
+        wait = max(self.next_start - now, cool_down.until - now, 0.0) + ahead * limits.interval
+        if refusal := self._refusal(limits, cool_down, wait, patience, now):
+            self.waiting.pop(ticket, None)
+            return refusal
+        if wait > 0 or (limits.concurrency and len(self.running) + ahead >= limits.concurrency):
+            nap = min(max(wait - limits.margin, min(wait, _POLL) or _POLL), _LONGEST_NAP)
+            self.waiting[ticket] = now + nap + _LATENESS
+            return Wait(nap, wait)
+        self.waiting.pop(ticket, None)
+        self._start(ticket, limits, now, time_left)
+        return Go()
+
+    def leave(self, ticket: str, limits: Limits, now: float, *, answered: bool) -> None:
+        self.waiting.pop(ticket, None)
+        self.running.pop(ticket, None)
+        if answered and self.last_ticket == ticket:
+            # The request has surely arrived by now, so no margin is needed beyond this moment.
+            self.next_start = min(self.next_start, now + limits.interval)
+
+    def cool_down(self, path: str, until: float, *, quota: bool) -> None:
+        if path not in self.cool_downs or self.cool_downs[path].until < until:
+            self.cool_downs[path] = CoolDown(until, quota)
+
+    def expire(self, now: float) -> None:
+        self.waiting = {ticket: until for ticket, until in self.waiting.items() if until > now}
+        self.running = {ticket: until for ticket, until in self.running.items() if until > now}
+        self.cool_downs = {path: each for path, each in self.cool_downs.items() if each.until > now}
+        if self.resets_at <= now:
+            self.used, self.resets_at = 0, 0.0
+
+    def _refusal(
+        self, limits: Limits, cool_down: CoolDown, wait: float, patience: float, now: float
+    ) -> Failure | None:
+        if limits.daily_quota is not None and self.used >= limits.daily_quota:
+            left = _midnight_after(now, limits.zone) - now
+            message = f"the daily quota of {limits.daily_quota} is used up; it resets in {duration(left)}"
+            return Failure("quota", message, False, round(left, 1))
+        if wait <= max(patience, 0.0):
+            return None
+        cause = "the service asked for a pause" if cool_down.until > now else "requests are paced"
+        message = f"{cause}, and the next turn is in {duration(wait)}; try again then"
+        return Failure("quota" if cool_down.quota else "rate_limited", message, True, round(wait, 2))
+
+    def _start(self, ticket: str, limits: Limits, now: float, time_left: float) -> None:
+        if limits.interval:
+            self.next_start, self.last_ticket = now + limits.interval + limits.margin, ticket
+        if limits.concurrency:
+            self.running[ticket] = now + min(time_left + _LATENESS, _LONGEST_LEASE)
+        if limits.daily_quota is not None:
+            self.used += 1
+            self.resets_at = _midnight_after(now, limits.zone)
+
+
+def _midnight_after(now: float, zone: tzinfo) -> float:
+    tomorrow = datetime.fromtimestamp(now, zone).date() + timedelta(days=1)
+    return datetime.combine(tomorrow, time(), zone).timestamp()
+
+
+# However short a service's interval, a wait this brief is cheaper than turning to another tier.
+_BRIEF_WAIT = 0.5
+
+
+def rate_limiter_of(binding: ConfiguredSource, resources: Resources) -> RateLimiter:
+    rate = binding.rate
+    limits = Limits(rate.min_interval, rate.max_concurrency, rate.daily_quota, UTC)
+    if rate.daily_quota is not None and rate.quota_zone != "UTC":
+        from zoneinfo import ZoneInfo
+
+        limits = limits._replace(zone=ZoneInfo(rate.quota_zone))
+    fails_closed = binding.billed and binding.settings.daily_quota is not None
+    return RateLimiter(binding.rate_key, limits, resources, lambda: binding.path, fails_closed=fails_closed)
+
+
+class RateLimiter:
+    """`path` names the way to the service, for which alone a cool-down holds."""
+
+    def __init__(
+        self,
+        key: str,
+        limits: Limits,
+        resources: Resources,
+        path: Callable[[], str] = str,
+        *,
+        fails_closed: bool = False,
+    ) -> None:
+        self.has_limits = limits != Limits()
+        self._limits = limits
+        self._path = path
+        self._background = resources.background
+        self._amend = partial(amend, resources.store, key, RateRecord)
+        self._fails_closed = fails_closed
+        # With no interval to say how long a wait will be, our own requests queue here, not in the store.
+        unpaced = limits.concurrency if not limits.interval else None
+        self._own_queue = asyncio.Semaphore(unpaced) if unpaced else nullcontext()
+
+    @asynccontextmanager
+    async def turn(self, schedule: Deadline) -> AsyncIterator[None]:
+        """Hold a turn for one request, or raise `Refusal`."""
+        ticket = os.urandom(6).hex()
+        queued = answered = False
+
+        def leave(record: RateRecord, now: float) -> None:
+            record.leave(ticket, self._limits, now, answered=answered)
+
+        async with self._own_queue:
+            try:
+                queued = True
+                await self._wait(ticket, schedule)
+                queued = False
+                yield
+                answered = True
+            finally:
+                if queued or self._limits.interval or self._limits.concurrency:
+                    self._background.start(self._amend(leave))
+
+    async def cool_down(self, seconds: float, *, quota: bool = False) -> None:
+        path = self._path()
+        await self._amend(lambda record, now: record.cool_down(path, now + seconds, quota=quota))
+
+    async def standing(self) -> tuple[float | None, int | None]:
+        """The seconds of cool-down and the requests of today's quota that are left."""
+        path, quota = self._path(), self._limits.daily_quota
+
+        def look(record: RateRecord, now: float) -> tuple[float | None, int | None]:
+            record.expire(now)
+            cooling = record.cool_downs[path].until - now if path in record.cool_downs else None
+            return cooling, None if quota is None else max(0, quota - record.used)
+
+        return await self._amend(look)
+
+    async def _wait(self, ticket: str, schedule: Deadline) -> None:
+        loop = asyncio.get_running_loop()
+        began, paced_before = loop.time(), schedule.paced
+        one_interval = self._limits.interval + self._limits.margin
+        longest = inf if schedule.patient else max(one_interval, _BRIEF_WAIT)
+        while isinstance(verdict := await self._ask(ticket, longest, schedule.left), Wait):
+            schedule.paced = min(paced_before + loop.time() - began + verdict.expected, one_interval)
+            longest = inf
+            await asyncio.sleep(verdict.nap)
+        if isinstance(verdict, Failure):
+            raise Refusal.of(verdict)
+
+    async def _ask(self, ticket: str, longest: float, time_left: float) -> Go | Wait | Failure:
+        path, patience = self._path(), min(longest, time_left)
+
+        def ask(record: RateRecord, now: float) -> Go | Wait | Failure:
+            return record.ask(ticket, path, self._limits, now, patience=patience, time_left=time_left)
+
+        try:
+            return await self._amend(ask, strict=self._fails_closed)
+        except StoreError:
+            return Failure("quota", "the store that counts this billed source's quota is out of reach", True)

@@ -1,0 +1,108 @@
+"""Who wrote a paper and where it appeared, in the many styles that databases use."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sourcefold.matching.alphabet import plain_words
+from sourcefold.matching.title_cleanup import without_lost_characters
+from sourcefold.model import Author
+from sourcefold.text.stopwords import STOP_WORDS
+
+MAX_AUTHORS = 30
+
+_NOT_A_NAME = frozenset(
+    {"et", "al", "others", "anonymous", "anon", "unknown", "jr", "sr", "ii", "iii", "na", "等"}
+)
+_NO_AUTHORS = re.compile(r"no authors?\b", re.I)
+_BODY = re.compile(
+    r"\b(?:corporate|group|consortium|committee|collaborat\w+|investigators|team|network|organi[sz]ation)\b",
+    re.I,
+)
+_TRAILING_INITIALS = re.compile(r"(?<=[^\sA-Z])\s+[A-Z]{2,3}\.?$")
+_DIGITS = re.compile(r"\d{1,9}", re.A)
+_PAGE_RANGE = re.compile(r"(\d{1,9})(?:\s*[-–—‐−]+\s*[a-z]*(\d{1,9}))?", re.A | re.I)
+# A page count, or a range that a spreadsheet has turned into a date.
+_NOT_PAGES = re.compile(r"\d\s*(?:pp?\b|pages)|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.I)
+_VENUE_FILLER = STOP_WORDS | {"proceedings", "proc", "international", "int", "annual", "de", "der", "la"}
+
+
+def surnames(authors: Sequence[Author]) -> tuple[str, ...]:
+    return tuple(filter(None, [_surname(author.family or author.name) for author in authors[:MAX_AUTHORS]]))
+
+
+@lru_cache(maxsize=1 << 14)
+def _surname(name: str) -> str:
+    if _NO_AUTHORS.search(name):
+        return ""
+    family = _TRAILING_INITIALS.sub("", name.partition(",")[0])
+    if not family.isascii():
+        family = without_lost_characters(family)
+    for word in reversed(plain_words(family.replace("?", "").replace("'", ""))):
+        if len(word) > 1 and word not in _NOT_A_NAME and not word.isdigit():
+            return word
+    return "" if name.isascii() or name in _NOT_A_NAME else "".join(plain_words(name))
+
+
+def is_body(author: Author) -> bool:
+    return author.organisation or _BODY.search(author.name) is not None
+
+
+def shared_names(names: Sequence[str], others: Sequence[str], authors: Sequence[Author]) -> int:
+    """How many of `names` are among `authors`, whose surnames are `others`."""
+    missing = [name for name in names if name not in others]
+    if missing:
+        from rapidfuzz.fuzz import ratio
+
+        # A compound surname may be filed under any of its parts, and a letter may be lost in transit.
+        parts = plain_words(" ".join(author.name for author in authors[:MAX_AUTHORS]))
+        spare = [other for other in others if other not in names]
+        missing = [
+            name
+            for name in missing
+            if name not in parts and (len(name) < 4 or not any(ratio(name, other) >= 80 for other in spare))
+        ]
+    return len(names) - len(missing)
+
+
+def number(text: str | None) -> int | None:
+    """The first number in a volume or an issue."""
+    return int(found[0]) if text and (found := _DIGITS.search(text)) else None
+
+
+def volume_number(volume: str) -> int | None:
+    # Embase exports leave the end of "(Suppl. 1)" in this field.
+    return None if volume.count(")") > volume.count("(") else number(volume)
+
+
+def page_range(pages: str) -> tuple[int, int] | None:
+    if _NOT_PAGES.search(pages) or not (found := _PAGE_RANGE.search(pages)):
+        return None
+    first, last = found[1], found[2] or found[1]
+    # MEDLINE writes 1338-1348 as 1338-48.
+    last = first[: max(len(first) - len(last), 0)] + last
+    return (int(first), int(last)) if int(first) <= int(last) else None
+
+
+@lru_cache(maxsize=4096)
+def same_venue(a: str, b: str) -> bool:
+    """Whether one name abbreviates the other. Unlike names may still be one venue."""
+    short, long = sorted(
+        (_venue_words(a), _venue_words(b)), key=lambda found: (len(found), len("".join(found)))
+    )
+    if not short:
+        return False
+    if len(short) == 1 and len(short[0]) > 2 and short[0] in "".join(word[0] for word in long):
+        return True
+    remaining = iter(long)
+    return all(any(_abbreviates(word, other) for other in remaining) for word in short)
+
+
+def _venue_words(venue: str) -> list[str]:
+    return [word for word in plain_words(venue) if word not in _VENUE_FILLER and word.isalpha()]
+
+
+def _abbreviates(a: str, b: str) -> bool:
+    short, long = sorted((a, b), key=len)
+    letters = iter(long)
+    return short[0] == long[0] and all(letter in letters for letter in short)

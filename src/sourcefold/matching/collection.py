@@ -1,0 +1,119 @@
+"""What a whole collection shows that no pair of records can."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from sourcefold.matching.agreement import same_place
+from sourcefold.matching.authors_and_venues import same_venue
+from sourcefold.matching.likeness import Likeness, likeness
+from sourcefold.matching.profile import Profile
+from sourcefold.text.identifiers import without_page_view
+
+# With this many matches, the names that other databases give a venue have all come up.
+_WELL_KNOWN = 20
+# A name that accounts for fewer of a venue's matches is a paper that appeared twice, or a slip.
+_USUAL_SHARE = 0.05
+
+
+def mark_recurring(profiles: Sequence[Profile]) -> None:
+    """A short title that one author has in one venue in several years is a column's."""
+    years = defaultdict(set)
+    short = [each for each in profiles if each.is_paper and each.year and len(each.title.content) <= 3]
+    for each in short:
+        years[each.title.key, each.hit.venue, each.names[:1]].add(each.year)
+    columns = {title for (title, venue, _), seen in years.items() if venue and len(seen) > 1}
+    columns -= _much_cited([each for each in short if each.title.key in columns])
+    for each in short:
+        each.recurring |= each.title.key in columns
+
+
+def _much_cited(papers: Iterable[Profile]) -> set[str]:
+    """The titles that most of their many records date to one year. The other years are slips."""
+    years: dict[str, Counter[int | None]] = defaultdict(Counter)
+    for each in papers:
+        years[each.title.key][each.year] += 1
+    return {
+        title
+        for title, seen in years.items()
+        if max(seen.values()) >= 3 * (seen.total() - max(seen.values()))
+    }
+
+
+def correct_dois(profiles: Sequence[Profile]) -> None:
+    """Undo an ending such as `/full`, or TeX's `--`, where a record of that title has the DOI otherwise.
+
+    Without that evidence the DOI stays, because some are registered so.
+    """
+    holders = defaultdict(list)
+    for each in profiles:
+        if doi := each.ids.get("doi"):
+            holders[without_page_view(doi).replace("--", "-")].append((doi, each))
+    for held in holders.values():
+        if len(forms := dict(held)) == 1:
+            continue
+        bare = min(sorted(map(without_page_view, forms)), key=len)
+        for doi, each in held:
+            if any(form != doi and _titles_agree(each, other) for form, other in forms.items()):
+                each.correct_doi(bare)
+
+
+def _titles_agree(a: Profile, b: Profile) -> bool:
+    return not (a.title.key and b.title.key) or likeness(a.title, b.title) >= Likeness.SHORTENED
+
+
+def pool_isbns(profiles: Sequence[Profile]) -> None:
+    """A record that lists the ISBNs of print and e-book shows them to be one book's, for all of its title."""
+    together: dict[tuple[str, str], set[str]] = defaultdict(set)
+    books = [each for each in profiles if each.isbns]
+    for each in books:
+        for isbn in each.isbns:
+            together[each.title.key, isbn] |= each.isbns
+    for each in books:
+        if len(each.isbns) == 1:
+            each.isbns = together[each.title.key, min(each.isbns)]
+
+
+class Venues:
+    """Learns, from the papers that match across them, which names of venues go together."""
+
+    def __init__(self, matches: Iterable[tuple[Profile, Profile]]) -> None:
+        # However many copies one paper has, it is one piece of evidence.
+        papers = {(names, a.title.key) for a, b in matches if a.year == b.year and (names := _names(a, b))}
+        together = Counter(names for names, _ in papers)
+        self._matches: Counter[str] = Counter()
+        for names, count in together.items():
+            self._matches.update(dict.fromkeys(names, count))
+        self._partners: dict[str, set[str]] = defaultdict(set)
+        for (first, second), count in together.items():
+            if count >= _USUAL_SHARE * min(self._matches[first], self._matches[second]):
+                self._partners[first].add(second)
+                self._partners[second].add(first)
+
+    def are_one(self, a: Profile, b: Profile) -> bool:
+        """Whether the two papers are under two databases' well-attested names for one venue."""
+        names = _names(a, b)
+        if not names or min(self._matches[name] for name in names) < _WELL_KNOWN:
+            return False
+        return names[0] != names[1] and names[1] in self._partners[names[0]]
+
+    def keep_apart(self, a: Profile, b: Profile) -> bool:
+        """Whether papers under these two names are hardly ever one.
+
+        Two such names are two venues. One such name is one database's, which lists no work under two titles.
+        """
+        names = _names(a, b)
+        if not names or min(self._matches[name] for name in names) < _WELL_KNOWN or same_place(a, b):
+            return False
+        first, second = names
+        if second in self._partners[first]:
+            return False
+        if first == second:
+            return a.title.key != b.title.key
+        return self._partners[first].isdisjoint(self._partners[second]) and not same_venue(first, second)
+
+
+def _names(a: Profile, b: Profile) -> tuple[str, str] | None:
+    first, second = a.hit.venue, b.hit.venue
+    if first and second and a.is_paper and b.is_paper and not (a.preprint or b.preprint):
+        return min(first, second), max(first, second)
+    return None

@@ -1,0 +1,132 @@
+"""Following links between hits, strongest first, without ever joining two that conflict."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
+
+from sourcefold.matching.pairs import Judge
+from sourcefold.matching.papers import one_title
+from sourcefold.matching.profile import IDENTIFIED, Link, Profile
+
+# A group answers for its members through this many that differ, so that a huge one stays cheap to check.
+_MAX_WITNESSES = 16
+# A vague record is of the work that has this many times the records of its rival.
+_CLEAR_MAJORITY = 4
+
+
+class Forest:
+    """Union-find in which a conflict between any two members keeps their groups apart."""
+
+    def __init__(self, profiles: Sequence[Profile], sizes: Sequence[int], judge: Judge) -> None:
+        """`sizes` counts the identical records behind each profile."""
+        self._profiles = profiles
+        self._sizes = list(sizes)
+        self._judge = judge
+        self._parents = list(range(len(profiles)))
+        self._witnesses: dict[int, list[int]] = {}
+        self._conflicts: dict[tuple[int, int, bool], bool] = {}
+        self._siblings: dict[tuple[int, int], bool] = {}
+
+    def root(self, node: int) -> int:
+        parents = self._parents
+        while (parent := parents[node]) != node:
+            parents[node] = parents[parent]
+            node = parent
+        return node
+
+    def grow(self, links: list[tuple[int, int, int, Link]]) -> Iterator[tuple[int, int, str]]:
+        """Follow `links`, strongest first, and yield those that joined two groups."""
+        undecided: set[int] = set()
+        for weakness, equals in groupby(links, key=lambda link: link[0]):
+            identified = -weakness >= IDENTIFIED
+            tier = [(a, b, link) for _, a, b, link in equals if self.root(a) != self.root(b)]
+            torn = self._torn(tier, identified)
+            tier.sort(key=lambda link: -max(self._size(link[0]), self._size(link[1])))
+            for a, b, link in tier:
+                first, second = self.root(a), self.root(b)
+                if first == second or (a in torn) != (b in torn) or (a in undecided) != (b in undecided):
+                    continue
+                if link.tentative and self._confirmed(first) and self._confirmed(second):
+                    continue
+                if not self._apart(first, second, identified):
+                    self._join(first, second)
+                    yield a, b, link.reason
+            undecided |= torn
+
+    def _confirmed(self, root: int) -> bool:
+        """Whether several records attest a group's title, and not just citations too poor to have a year."""
+        return any(self._profiles[node].year for node in self._witnesses.get(root, ()))
+
+    def _torn(self, tier: list[tuple[int, int, Link]], identified: bool) -> set[int]:
+        """The lone hits that fit two conflicting groups equally well, and so may join neither."""
+        suitors = defaultdict(set)
+        for a, b, _ in tier:
+            for node, other in ((a, b), (b, a)):
+                if self.root(node) not in self._witnesses:
+                    suitors[node].add(self.root(other))
+        return {
+            node
+            for node, roots in suitors.items()
+            if len(roots) > 1
+            and any(
+                self._apart(first, second, identified)
+                and not (self._apart(node, first, identified) or self._apart(node, second, identified))
+                for first, second in combinations(self._rivals(roots), 2)
+            )
+        }
+
+    def _size(self, node: int) -> int:
+        return self._sizes[self.root(node)]
+
+    def _rivals(self, roots: set[int]) -> list[int]:
+        most = max(map(self._size, roots))
+        return [root for root in sorted(roots) if _CLEAR_MAJORITY * self._size(root) > most][:_MAX_WITNESSES]
+
+    def _apart(self, first: int, second: int, identified: bool) -> bool:
+        profiles = self._profiles
+        ours, theirs = self._witnesses.get(first, (first,)), self._witnesses.get(second, (second,))
+        pairs = [(a, b) if a < b else (b, a) for a in ours for b in theirs]
+        for a, b in pairs:
+            if (found := self._conflicts.get((a, b, identified))) is None:
+                found = self._conflicts[a, b, identified] = self._judge.conflict(
+                    profiles[a], profiles[b], identified
+                )
+            if found:
+                return True
+        # Where the groups share a title, the titles that part ways are damaged copies of it.
+        if identified or any(one_title(profiles[a], profiles[b]) for a, b in pairs):
+            return False
+        for a, b in pairs:
+            if (found := self._siblings.get((a, b))) is None:
+                found = self._siblings[a, b] = self._judge.part_ways(profiles[a], profiles[b])
+            if found:
+                return True
+        return False
+
+    def _join(self, first: int, second: int) -> None:
+        """Keep as witnesses the members that state something that no earlier one does."""
+        nodes = [*self._witnesses.pop(first, (first,)), *self._witnesses.pop(second, (second,))]
+        stated: set[object] = set()
+        witnesses: list[int] = []
+        for node in nodes:
+            each = self._profiles[node]
+            facts = {
+                *each.claims.items(),
+                (each.year, each.preprint),
+                (each.volume, each.pages),
+                each.title.key,
+                *each.isbns,
+                (each.hit.type, each.hit.edition),
+            }
+            if len(witnesses) < _MAX_WITNESSES:
+                facts |= {
+                    each.names[:1],
+                    each.hit.venue,
+                    () if each.is_paper else (each.link, each.hit.entry_id, each.hit.published),
+                }
+            if not facts <= stated:
+                stated |= facts
+                witnesses.append(node)
+        self._parents[second] = first
+        self._sizes[first] += self._sizes[second]
+        self._witnesses[first] = witnesses[: 2 * _MAX_WITNESSES]

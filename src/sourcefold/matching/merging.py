@@ -1,0 +1,285 @@
+"""Hits to works: the best value of each field, every hit with its reason, and a paper's versions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import attrgetter
+from typing import Any, Literal
+from urllib.parse import quote
+
+from sourcefold.matching import SIMILARITY, Group, Profile, blocking_keys, group, name_works
+from sourcefold.matching.authors_and_venues import number
+from sourcefold.model import Author, Description, Found, Hit, Sighting, Version, Work
+from sourcefold.text.names import completed, fullest
+from sourcefold.text.retractions import says_retracted
+
+__all__ = ["SIMILARITY", "blocking_keys", "latest_revision", "merge"]
+
+_KIND_ORDER = {kind: n for n, kind in enumerate(("paper", "video", "code", "forum", "news", "blog", "web"))}
+_FIELDS = Description.__struct_fields__
+_values = attrgetter(*_FIELDS)
+
+
+def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tuple[Work, list[int]]]:
+    """Each work with the indexes of its hits, which are in the order of `Work.hits`.
+
+    The works, and their order, do not depend on the order of `found`.
+    """
+    order = _by_origin(found)
+    found = [found[index] for index in order]
+    groups = group([each.hit for each in found], threshold)
+    ranked = [_best_first(each, found) for each in groups]
+    members = [
+        [each.members[index] for index in indexes] for each, indexes in zip(groups, ranked, strict=True)
+    ]
+    return [
+        (_work(found, indexes, each, profiles, names), [order[index] for index in indexes])
+        for each, indexes, profiles, names in zip(groups, ranked, members, name_works(members), strict=True)
+    ]
+
+
+def latest_revision(revisions: Iterable[str]) -> str:
+    """`v10` is later than `v9`. Empty if there is none."""
+    return max(revisions, key=lambda revision: (len(revision), revision), default="")
+
+
+def _by_origin(found: Sequence[Found]) -> list[int]:
+    """An order for the ties between hits that say the same."""
+    keys: list[tuple[object, ...]] = [(each.source, each.rank) for each in found]
+    if len(set(keys)) < len(keys):
+        keys = [(each.source, each.rank, repr(each)) for each in found]
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _work(
+    found: Sequence[Found], indexes: list[int], joined: Group, profiles: list[Profile], names: list[str]
+) -> Work:
+    lead = found[indexes[0]]
+    fields = dict(zip(_FIELDS, _values(lead.hit), strict=True))
+    hits, sources, sightings = [lead.hit], {lead.source}, [_sighting(lead, None)]
+    if joined.joins:
+        reasons = _reasons(joined, indexes[0])
+        for index in indexes[1:]:
+            hits.append(found[index].hit)
+            sources.add(found[index].source)
+            sightings.append(_sighting(found[index], reasons[index]))
+        fields |= _best_fields(hits, profiles)
+    elif _is_marked(profiles[0], False):
+        fields["retracted"] = True
+    for profile in profiles:
+        if profile.ids or profile.is_paper:
+            fields |= _paper_fields(hits, profiles)
+            break
+    return Work(
+        **fields, id=names[0], aliases=tuple(names[1:]), sources=tuple(sorted(sources)), hits=tuple(sightings)
+    )
+
+
+def _sighting(found: Found, reason: str | None) -> Sighting:
+    return Sighting(found.source, found.rank, found.hit.url, found.fetched_at, reason, found.hit.extra)
+
+
+def _best_first(members: Group, found: Sequence[Found]) -> list[int]:
+    if not members.joins:
+        return list(members.members)
+
+    def preference(index: int) -> tuple[object, ...]:
+        profile, hit = members.members[index], found[index].hit
+        if profile.is_paper:
+            details = (
+                hit.ids.get("doi"),
+                hit.authors,
+                hit.published,
+                hit.venue,
+                hit.volume,
+                hit.issue,
+                hit.pages,
+            )
+            merit: object = (not hit.title, profile.preprint, profile.title.cut, -sum(map(bool, details)))
+        else:
+            # The original comes before its copies.
+            merit = (profile.title.cut, hit.published or "9999")
+        return (
+            not hit.url and not profile.is_paper,
+            hit.publisher_url is not None,
+            _KIND_ORDER[hit.kind],
+            merit,
+            profile.link,
+            len(hit.url),
+            hit.url,
+            hit.title,
+            index,
+        )
+
+    return sorted(members.members, key=preference)
+
+
+def _reasons(members: Group, lead: int) -> dict[int, str]:
+    """For each hit but `lead`, the reason of the join that leads from it towards `lead`."""
+    neighbours = defaultdict(list)
+    for a, b, reason in members.joins:
+        neighbours[a].append((b, reason))
+        neighbours[b].append((a, reason))
+    reasons: dict[int, str] = {}
+    reached = [lead]
+    for index in reached:
+        for other, reason in neighbours[index]:
+            if other != lead and other not in reasons:
+                reasons[other] = reason
+                reached.append(other)
+    return reasons
+
+
+def _first(hits: Iterable[Hit], field: str) -> Any:
+    return next(filter(None, map(attrgetter(field), hits)), None)
+
+
+def _best_fields(hits: list[Hit], profiles: list[Profile]) -> dict[str, Any]:
+    lead = profiles[0]
+    # A preprint's venue and date must not pass for the article's, nor one publisher's name for another's.
+    peers = [
+        hit
+        for hit, profile in zip(hits, profiles, strict=True)
+        if (
+            profile.is_paper and profile.preprint == lead.preprint
+            if lead.is_paper
+            else profile.same_site(lead)
+        )
+    ]
+    standing = _without_withdrawn_preprints(list(zip(hits, profiles, strict=True)))
+    described = [hit for hit, each in standing if each.is_paper] or [hit for hit, _ in standing]
+    flags = [hit.retracted for hit, _ in standing if hit.retracted is not None]
+    marked = next((hit for hit, each in standing if _is_marked(each, lead.is_paper)), None)
+    # Search engines cut and decorate titles.
+    titled = marked or min(hits, key=lambda hit: (hit.title in ("", hit.url), hit.kind == "web"))
+    return {
+        "kind": min((hit.kind for hit in hits), key=_KIND_ORDER.__getitem__),
+        "title": titled.title,
+        "url": _first(peers, "url") or _first(hits, "url") or "",
+        "snippet": max((hit.snippet for hit in described), key=len) or _first(hits, "snippet") or "",
+        "text": max((hit.text or "" for hit in hits), key=len) or None,
+        "authors": _people("authors", peers, hits),
+        "published": _published(peers, profiles),
+        **{field: _first(peers, field) for field in ("venue", "type")},
+        **_place(peers),
+        **_imprint(peers),
+        **{field: _first(hits, field) for field in ("language", "open_access_url")},
+        "tags": tuple(dict.fromkeys(tag for hit in hits for tag in hit.tags)),
+        "retracted": True if marked else any(flags) if flags else None,
+        "citations": max((hit.citations for hit in hits if hit.citations is not None), default=None),
+    }
+
+
+def _is_marked(profile: Profile, of_a_paper: bool) -> bool:
+    """Exports, and some indexes, have no flag for a retraction but say it in the title."""
+    return says_retracted(profile.hit.title, of_a_paper or profile.is_paper or bool(profile.ids))
+
+
+def _without_withdrawn_preprints(members: list[tuple[Hit, Profile]]) -> list[tuple[Hit, Profile]]:
+    """Authors withdraw a preprint for many reasons, such as a journal's rules, and the article stands."""
+    if not any(not each.preprint and (each.ids or (each.is_paper and hit.venue)) for hit, each in members):
+        return members
+    return [
+        (hit, each)
+        for hit, each in members
+        if not (each.preprint and (hit.retracted or _is_marked(each, True)))
+    ]
+
+
+def _people(field: str, peers: list[Hit], hits: list[Hit]) -> tuple[Author, ...]:
+    lists = list(filter(None, map(attrgetter(field), hits)))
+    if len(lists) < 2:
+        return lists[0] if lists else ()
+    return reduce(completed, lists, fullest(map(attrgetter(field), peers)) or fullest(lists))
+
+
+def _published(peers: list[Hit], profiles: list[Profile]) -> str | None:
+    lead = profiles[0]
+    others = [each.hit for each in profiles if lead.preprint or not each.preprint]
+    if lead.is_paper and not lead.preprint:
+        # Some indexes give an article its preprint's date, and a record from before the issue has no volume.
+        posted = {each.hit.published[:10] for each in profiles if each.preprint and each.hit.published}
+        peers = sorted(peers, key=lambda hit: ((hit.published or "")[:10] in posted, not hit.volume))
+    return _most_precise([hit.published for hit in peers]) or _first(others, "published")
+
+
+def _most_precise(dates: list[str | None]) -> str | None:
+    """The first date, or a later one that agrees with it and says more."""
+    known = list(filter(None, dates))
+    return max((date for date in known if date.startswith(known[0])), key=len, default=None)
+
+
+def _place(peers: list[Hit]) -> dict[str, Any]:
+    """The volume, issue, pages and date of the issue, from hits that agree on the volume."""
+    peers = sorted(peers, key=lambda hit: (not hit.volume, not hit.issued))
+    volume = peers[0].volume
+    if volume:
+        peers = [hit for hit in peers if not hit.volume or number(hit.volume) == number(volume)]
+    return {
+        "volume": volume,
+        "issue": _first(peers, "issue"),
+        "pages": _first(peers, "pages"),
+        "issued": _most_precise([hit.issued for hit in peers]),
+    }
+
+
+def _imprint(peers: list[Hit]) -> dict[str, Any]:
+    isbns: dict[str, str] = {}
+    for hit in peers:
+        for isbn in hit.isbns:
+            isbns.setdefault(isbn.replace("-", ""), isbn)
+    return {
+        "editors": _people("editors", peers, peers),
+        **{field: _first(peers, field) for field in ("publisher", "series", "edition")},
+        "isbns": tuple(isbns.values()),
+    }
+
+
+def _paper_fields(hits: list[Hit], profiles: list[Profile]) -> dict[str, Any]:
+    ids: dict[str, str] = {}
+    for profile in reversed(profiles):
+        ids |= profile.ids
+    if doi := next((profile.claims["doi"] for profile in profiles if "doi" in profile.claims), None):
+        ids["doi"] = doi
+    return {"ids": dict(sorted(ids.items())), "versions": _versions(hits, profiles, doi)}
+
+
+def _versions(hits: list[Hit], profiles: list[Profile], doi: str | None) -> tuple[Version, ...]:
+    """One for each preprint server and then one for the article."""
+    servers: dict[str, list[tuple[Hit, dict[str, str]]]] = defaultdict(list)
+    article: list[tuple[Hit, dict[str, str]]] = []
+    for hit, profile in zip(hits, profiles, strict=True):
+        if profile.preprint:
+            # arXiv lists the article's DOI with the preprint.
+            own = {name: value for name, value in profile.ids.items() if value != doi}
+            servers["arxiv" if "arxiv" in own else own.get("doi", "").partition("/")[0]].append((hit, own))
+        elif profile.is_paper or profile.ids:
+            article.append((hit, {name: value for name, value in profile.ids.items() if name != "arxiv"}))
+    if "" in servers and len(servers) > 1:
+        unplaced = servers.pop("")
+        servers[min(servers)] += unplaced
+    versions = [_version("preprint", servers[server]) for server in sorted(servers)]
+    if "arxiv" not in servers and (
+        arxiv := next((p.ids["arxiv"] for p in profiles if "arxiv" in p.ids), None)
+    ):
+        url = f"https://arxiv.org/abs/{arxiv}"
+        versions.append(Version(stage="preprint", url=url, venue="arXiv", ids={"arxiv": arxiv}))
+    if article:
+        versions.append(_version("published", article))
+    elif doi:
+        versions.append(
+            Version(stage="published", url=f"https://doi.org/{quote(doi, '/()')}", ids={"doi": doi})
+        )
+    return tuple(versions)
+
+
+def _version(stage: Literal["preprint", "published"], described: list[tuple[Hit, dict[str, str]]]) -> Version:
+    hits = [hit for hit, _ in described]
+    return Version(
+        stage=stage,
+        url=_first(hits, "url") or "",
+        published=_first(hits, "published"),
+        venue=_first(hits, "venue"),
+        revision=latest_revision(hit.revision or "" for hit in hits) or None,
+        ids={name: value for _, ids in reversed(described) for name, value in ids.items()},
+    )

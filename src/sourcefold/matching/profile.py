@@ -1,0 +1,157 @@
+"""A hit, reduced to the evidence that matching uses."""
+
+import re
+from collections.abc import Set
+from functools import cached_property
+from typing import NamedTuple
+
+from sourcefold.matching.alphabet import plain_words
+from sourcefold.matching.authors_and_venues import page_range, surnames, volume_number
+from sourcefold.matching.title_cleanup import headline, paper_title
+from sourcefold.matching.titles import Title
+from sourcefold.model import Hit
+from sourcefold.text.canonical_urls import canonical_url
+from sourcefold.text.identifiers import ARXIV_DOI_PREFIX, ID_NAMES, clean_ids, ids_in_url, isbn_keys
+
+# Enough to recognise a copy, and about what a search engine shows.
+OPENING_CHARS = 320
+
+# bioRxiv and medRxiv share 10.1101 with their publisher's journals, whose suffixes start with a letter.
+_PREPRINT_DOI = re.compile(
+    r"10\.(?:1101/\d|64898/|48550/|21203/rs|2139/ssrn|20944/preprints|26434/chemrxiv|36227/techrxiv"
+    r"|312(?:19|22|23|24|34|35)/|22541/(?:au|essoar)|1002/essoar|7287/peerj\.preprints|2196/preprints"
+    r"|\d+/osf\.io/|32942/|33774/|32388/|51094/jxiv|1590/scielopreprints|3386/w\d|13140/rg"
+    r"|5194/[a-z]+-20\d\d-\d+$)"
+)
+_NO_ISBNS: Set[str] = frozenset()
+_PREPRINT_VENUE = re.compile(r"rxiv|^corr\b|\bssrn\b|research square|preprint", re.I)
+_DOI_VERSION = re.compile(r"[./_-]v\d+$")
+_SCHOLARLY_PAGE = re.compile(
+    r"\.pdf(?:$|\?)|/(?:papers?|publications?|paper_files)/|//(?:[\w-]+\.)*(?:openreview\.net|aclanthology\.org"
+    r"|semanticscholar\.org|sciencedirect\.com|ieeexplore\.ieee\.org|academic\.oup\.com|jstor\.org|mlr\.press"
+    r"|ssrn\.com|thecvf\.com|mdpi\.com|jamanetwork\.com|thelancet\.com|bmj\.com|cell\.com|openalex\.org)/"
+)
+
+
+class Link(NamedTuple):
+    """Why two hits are one work. Stronger links are followed first."""
+
+    strength: int
+    reason: str
+    tentative: bool = False
+    """Enough to place a lone hit, but not to join two groups that each confirm their own title."""
+    across_databases: bool = False
+    """Enough only between two databases that the collection shows to list the same venue."""
+
+
+IDENTIFIED = 100
+"""The strength of a shared identifier or link. Years, pages and authors cannot overrule it."""
+
+
+class Profile:
+    def __init__(self, hit: Hit) -> None:
+        self.hit = hit
+        self.link = canonical_url(hit.url)
+        self.site = _site(canonical_url(hit.publisher_url) if hit.publisher_url else self.link)
+        self.copy_link = canonical_url(hit.open_access_url) if hit.open_access_url else ""
+        self.is_paper = hit.kind == "paper"
+        self.names = surnames(hit.authors) if self.is_paper else ()
+        self.title = Title(paper_title(hit.title, self.names) if self.is_paper else headline(hit, self.site))
+        self.year = _year(hit.published) or _year(hit.issued)
+        self.issue_year = _year(hit.issued) or self.year
+        self.isbns = isbn_keys(", ".join(hit.isbns)) if hit.isbns else _NO_ISBNS
+        self.volume = volume_number(hit.volume) if hit.volume else None
+        self.pages = page_range(hit.pages) if hit.pages else None
+        self.recurring = self.title.generic
+        """Also set when other records show the title to be that of a column or a series."""
+
+        self.ids = ids_in_url(hit.url)
+        self.link_is_id = bool(self.ids)
+        if hit.kind in ("forum", "code"):
+            # A post that links to a paper is not the paper.
+            self.link = "" if self.ids else self.link
+            self.ids = {}
+        elif hit.ids:
+            self.ids |= clean_ids(hit.ids)
+        self.preprint = bool(self.ids or self.is_paper) and self._is_preprint()
+        self.claims = self._claims() if self.ids else {}
+        """Identifiers by the register that gives a work only one."""
+
+    @cached_property
+    def related(self) -> set[str]:
+        dois = (clean_ids({"doi": doi}).get("doi") for doi in self.hit.related_dois)
+        return {doi for doi in dois if doi}
+
+    @property
+    def dois(self) -> set[str]:
+        """The hit's own DOIs, with the one that arXiv gives to each of its papers."""
+        dois = {self.ids["doi"]} if "doi" in self.ids else set()
+        return dois | {ARXIV_DOI_PREFIX + self.ids["arxiv"]} if "arxiv" in self.ids else dois
+
+    @property
+    def opening(self) -> list[str]:
+        return plain_words((self.hit.snippet or self.hit.text or "")[:OPENING_CHARS])
+
+    @property
+    def has_own_page(self) -> bool:
+        """Whether the link can be more than a site's front page or a place on a shared page."""
+        anchor = self.hit.url.partition("#")[2]
+        shared = self.hit.link_is_shared or (anchor and anchor in (self.hit.entry_id or ""))
+        return len(self.link) > len(f"https://{self.site}") and not shared
+
+    @property
+    def on_scholarly_page(self) -> bool:
+        return _SCHOLARLY_PAGE.search(self.link) is not None
+
+    @property
+    def may_be_story(self) -> bool:
+        """Whether this is news or a page, or a record that only its byline made a paper."""
+        hit = self.hit
+        if not self.is_paper:
+            return hit.kind in ("news", "web") and not self.ids
+        cited = self.ids or hit.volume or hit.pages or hit.type or self.preprint
+        return bool(self.link and hit.snippet) and not (cited or self.on_scholarly_page)
+
+    def same_year(self, other: Profile) -> bool:
+        """Whether a year of publication agrees, online or in an issue."""
+        years = other.year, other.issue_year
+        return self.year is not None and (self.year in years or self.issue_year in years)
+
+    def correct_doi(self, doi: str) -> None:
+        self.ids["doi"] = doi
+        self.claims = self._claims()
+
+    def same_site(self, other: Profile) -> bool:
+        return f".{self.site}".endswith(f".{other.site}") or f".{other.site}".endswith(f".{self.site}")
+
+    def _is_preprint(self) -> bool:
+        hit = self.hit
+        if hit.type == "preprint" or (hit.venue and _PREPRINT_VENUE.search(hit.venue)):
+            return True
+        if "doi" in self.ids:
+            return _PREPRINT_DOI.match(self.ids["doi"]) is not None and not self._in_venue_beyond_arxiv()
+        return "arxiv" in self.ids and not self._in_venue_beyond_arxiv()
+
+    def _in_venue_beyond_arxiv(self) -> bool:
+        return self.is_paper and "arxiv" in self.ids and bool(self.hit.venue and self.hit.authors)
+
+    def _claims(self) -> dict[str, str]:
+        claims = {name: value for name, value in self.ids.items() if name in ID_NAMES}
+        doi = claims.get("doi", "")
+        if doi.startswith(ARXIV_DOI_PREFIX):
+            del claims["doi"]
+        elif doi and (_PREPRINT_DOI.match(doi) or (self.hit.type == "preprint" and "arxiv" not in claims)):
+            claims[f"preprint {doi.partition('/')[0]}"] = _DOI_VERSION.sub("", claims.pop("doi"))
+        if self.preprint and "doi" not in claims:
+            # PubMed numbers a preprint apart from its article.
+            for name in claims.keys() & {"pmid", "pmcid"}:
+                claims[f"preprint {name}"] = claims.pop(name)
+        return claims
+
+
+def _year(date: str | None) -> int | None:
+    return int(date[:4]) if date and date[:4].isdecimal() else None
+
+
+def _site(link: str) -> str:
+    return link[len("https://") :].partition("/")[0].partition("?")[0]

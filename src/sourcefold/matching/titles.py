@@ -1,0 +1,70 @@
+"""A title or headline, reduced to what tells one work from another."""
+
+import re
+from functools import lru_cache
+
+from sourcefold.matching.alphabet import plain_words
+from sourcefold.matching.marks import Marks
+from sourcefold.matching.title_cleanup import has_lost_a_letter, without_notes
+from sourcefold.text.cleaning import is_unspaced
+
+_LANGUAGE_SIGN = re.compile(r"\b([a-z])(\+\+|#)", re.I)
+_CLOSING_ASIDE = re.compile(r" \((?:[^()]|\([^()]*+\))*+\)\W*$")
+# TeX commands that only set type, as arXiv's titles have them: \mathrm{H_2O}.
+_TEX_STYLE = re.compile(r"\\(?:math[a-z]+|text[a-z]*|emph|ensuremath|[dt]?frac|ce|rm|it|bf)\b")
+_CUT = ("…", "...")
+
+# Fewer than a query's stop words: "before" and "after" tell two titles apart.
+FILLER = frozenset("a an and are as at be by for from in into is its of on the their to via with".split())  # noqa: SIM905
+
+# Words for the form of a piece. A title made of nothing else recurs; added to a title, they are a label.
+FORM_WORDS = frozenset(
+    """
+    abstract abstracts acknowledgement acknowledgements acknowledgment acknowledgments address afterword
+    announcement announcements appendix article articles author authors back bibliography board book books
+    brief calendar call calls case chair chairman chapter column comment commentary comments conclusion
+    conclusions contents contributors correction corrections correspondence corrigendum cover demo
+    demonstration description discussion editor editorial editors epilogue errata erratum extended foreword
+    front frontmatter guest highlights home index information introduction invited issue keynote letter
+    letters list masthead matter meeting message news note notes notice obituary overview page panel paper
+    papers perspective perspectives poster preface presentations president proceedings prologue references
+    reply report reports response review reviewers reviews s section session special subject summary table
+    talk this title tutorial untitled welcome
+    """.split()  # noqa: SIM905
+)
+# Titles share their words, which in a large collection are otherwise a sixth of all memory.
+_shared = lru_cache(maxsize=2**15)(str)
+
+
+class Title:
+    __slots__ = ("_marks", "content", "cut", "damaged", "key", "length", "text", "words")
+
+    def __init__(self, text: str) -> None:
+        self.damaged = has_lost_a_letter(text)
+        text = without_notes(text)
+        if "\\" in text:
+            text = _TEX_STYLE.sub("", text)
+        if "+" in text or "#" in text:
+            text = _LANGUAGE_SIGN.sub(lambda sign: sign[1] + ("sharp" if sign[2] == "#" else "pp"), text)
+        self.text = text
+        self.cut = text.endswith(_CUT)
+        self.words = list(map(_shared, plain_words(text)))
+        self.content = set(self.words) - FILLER
+        self.key = "".join(self.words)
+        self.length = len(self.content) // 2 if is_unspaced(text) else len(self.content)
+        """The number of words that carry meaning. Two characters of a script without spaces make one."""
+        self._marks: Marks | None = None
+
+    @property
+    def marks(self) -> Marks:
+        if self._marks is None:
+            self._marks = Marks(self.text, self.words)
+        return self._marks
+
+    def without_aside(self) -> Title:
+        """The title less a closing remark in brackets."""
+        return Title(_CLOSING_ASIDE.sub("", self.text))
+
+    @property
+    def generic(self) -> bool:
+        return all(map(str.isdigit, self.content - FORM_WORDS))

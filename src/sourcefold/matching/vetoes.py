@@ -1,0 +1,116 @@
+"""What shows two papers to be different works, however alike their titles."""
+
+from sourcefold.matching.agreement import author_agreement, one_venue, same_article_pages, same_place
+from sourcefold.matching.authors_and_venues import number
+from sourcefold.matching.likeness import Likeness, likeness
+from sourcefold.matching.marks import signs_conflict
+from sourcefold.matching.numerals import ROMAN
+from sourcefold.matching.profile import Profile
+
+# Years from a preprint to its article. Some are posted only after publication.
+_PUBLICATION_LAG = range(-1, 7)
+
+
+def bibliographic_conflict(a: Profile, b: Profile) -> bool:
+    """Whether the descriptions of two papers cannot be of one work."""
+    if years_conflict(a, b):
+        return True
+    place = same_place(a, b)
+    if not (place or a.preprint or b.preprint) and _places_conflict(a, b):
+        return True
+    if not place and signs_conflict(a.title.text, b.title.text):
+        return True
+    if a.title.key != b.title.key and _marks_conflict(a, b, place):
+        return True
+    return not place and author_agreement(a, b) == 0
+
+
+def years_conflict(a: Profile, b: Profile) -> bool:
+    if a.year is None or b.year is None or a.same_year(b) or "web" in (a.hit.kind, b.hit.kind):
+        return False
+    if a.preprint != b.preprint:
+        return (b.year - a.year if a.preprint else a.year - b.year) not in _PUBLICATION_LAG
+    if abs(a.year - b.year) > 1:
+        # A volume has one year, so the other is mistyped. A yearly report can always start on page 1.
+        return not (same_article_pages(a, b) and a.pages is not None and a.pages[0] > 1 and one_venue(a, b))
+    if a.preprint or same_place(a, b):
+        return False
+    # An article can be online the year before it has a volume.
+    earlier, later = (a, b) if a.year < b.year else (b, a)
+    return not (one_venue(a, b) and later.volume is not None and earlier.volume in (None, later.volume))
+
+
+def _places_conflict(a: Profile, b: Profile) -> bool:
+    if _fields_slipped(a, b) or _fields_slipped(b, a):
+        return False
+    if a.volume is not None and b.volume is not None and a.volume != b.volume:
+        return True
+    issues = number(a.hit.issue), number(b.hit.issue)
+    other_issue = None not in issues and issues[0] != issues[1]
+    if not a.pages or not b.pages:
+        return other_issue and (a.recurring or b.recurring or not one_venue(a, b))
+    if a.pages[0] <= b.pages[1] and b.pages[0] <= a.pages[1]:
+        return other_issue and a.recurring
+    if other_issue or a.recurring or b.recurring or not one_venue(a, b):
+        return True
+    # Pages are provisional until there is a volume. And one issue does not print a long title by one
+    # team twice, so there a page is mistyped, or is the article's number.
+    one_issue = a.volume is not None and a.volume == b.volume and a.title.length >= 6
+    provisional = (a.volume is None) != (b.volume is None)
+    # Proceedings have no volume, and do not print a paper twice either.
+    one_book = (
+        a.volume is None and a.year == b.year and a.title.length >= 4 and _has_pages(a) and _has_pages(b)
+    )
+    return not ((one_issue or provisional or one_book) and likeness(a.title, b.title) >= Likeness.RESPELLED)
+
+
+def _has_pages(paper: Profile) -> bool:
+    """Whether it is longer than an abstract."""
+    return paper.pages is not None and paper.pages[1] - paper.pages[0] > 1
+
+
+def _fields_slipped(a: Profile, b: Profile) -> bool:
+    """Whether an export has put the volume where the issue belongs, or the other way round."""
+    return (
+        a.volume is not None
+        and a.volume != b.volume
+        and a.volume == number(b.hit.issue)
+        and (b.volume is None or not a.hit.issue)
+        and a.year == b.year
+        and one_venue(a, b)
+    )
+
+
+def _marks_conflict(a: Profile, b: Profile, place: bool) -> bool:
+    first, second = a.title.marks, b.title.marks
+    if first.parts and second.parts and first.parts != second.parts:
+        return True
+    if place:
+        return False
+    if first.notice != second.notice:
+        return True
+    if first.sequel != second.sequel and not (a.title.cut or b.title.cut or a.preprint != b.preprint):
+        return True
+    changed = first.numbers - second.numbers, second.numbers - first.numbers
+    if not all(changed) and first.negations == second.negations:
+        # A citation's year may have run into its title. Titles' numbers have no century.
+        years = {
+            str(each.year % 100).lstrip("0")
+            for each in (a, b)
+            if each.year and str(each.year) in a.title.key + b.title.key
+        }
+        if changed[0] | changed[1] <= years:
+            return False
+    if a.preprint != b.preprint:
+        # A study's count of subjects grows between its versions.
+        changed = {n for n in changed[0] if len(n) < 3}, {n for n in changed[1] if len(n) < 3}
+    if all(changed):
+        # A number may be where the title was cut, or be split in one record only: 10⁶ and "10 6".
+        short, long = sorted((a.title, b.title), key=lambda title: len(title.key))
+        return not (long.key.startswith(short.key) and likeness(short, long) is Likeness.SHORTENED)
+    # What a subtitle adds is no contradiction, but "X 2" is a sequel and "X does not" a denial.
+    if likeness(a.title, b.title) is Likeness.SHORTENED:
+        return False
+    return first.negations != second.negations or (
+        a.title.content ^ b.title.content <= first.numbers ^ second.numbers | ROMAN
+    )

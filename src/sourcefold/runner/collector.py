@@ -1,0 +1,136 @@
+"""Collects what an adapter yields, so that it can be handed over at any moment."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import msgspec
+
+from sourcefold.index.choices import Choices
+from sourcefold.index.scan import Scan, scans_of
+from sourcefold.index.shelf import Shelf
+from sourcefold.model import (
+    Answer,
+    Delivery,
+    FailedPart,
+    Failure,
+    Hit,
+    Image,
+    Query,
+    SourceError,
+)
+from sourcefold.source import Accounting, Dropped, Note, Sent, Skipped, Source, Total, Truncated
+from sourcefold.source.steps import Finding
+from sourcefold.text.cleaning import tidy, visible
+from sourcefold.text.dates import instant
+from sourcefold.text.hits import clean_hit, tidy_or_none
+from sourcefold.text.urls import web_url
+
+
+class Collector:
+    """The findings of one flow. Parallel parts have their own, so their timing cannot affect order."""
+
+    def __init__(self, source: Source, query: Query, name: str = "") -> None:
+        self.source = source
+        self.query = query
+        self.name = name
+        self.finished = False
+        self.error: SourceError | None = None
+        self._findings: list[Finding | Collector | list[Scan]] = []
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.error.failure if self.error else None
+
+    def add(self, finding: Finding) -> None:
+        if isinstance(finding, Shelf):
+            self._findings.append(scans_of(finding, self.query))
+        elif isinstance(finding, Hit):
+            self._findings.append(clean_hit(finding, self.source.info.kind))
+        else:
+            self._findings.append(finding)
+
+    def part(self, name: str) -> Collector:
+        part = Collector(self.source, self.query, name)
+        self._findings.append(part)
+        return part
+
+    def discard(self, error: SourceError) -> None:
+        """Fail, and disown the hits so far."""
+        self.error = error
+        self._findings = [finding for finding in self._findings if isinstance(finding, Sent | Note)]
+
+    def delivery(
+        self,
+        interrupted_by: Failure | None = None,
+        out_of_time: Callable[[], bool] = lambda: False,
+        choices: Choices | None = None,
+    ) -> Delivery:
+        """All that has come so far. Parts still running are reported as failed with `interrupted_by`."""
+        parts, shelves, findings = self._sort_into([], [], [])
+        failures = [(part.name, part.failure if part._has_answered() else interrupted_by) for part in parts]
+        lists = sum(part._has_parts() and not part.error for part in parts)
+        dropped: Counter[str] = Counter()
+        for finding in findings:
+            if isinstance(finding, Dropped):
+                dropped[finding.reason] += finding.count
+        stops = [stop for stop in findings if isinstance(stop, Truncated | Skipped)]
+        notes = [note.text for note in findings if isinstance(note, Note)]
+        hits = [hit for hit in findings if isinstance(hit, Hit)]
+        if shelves:
+            chosen = (choices or Choices(0)).choose(shelves, self.query, self.source.info.kind, out_of_time)
+            hits += chosen.hits
+            dropped += chosen.dropped
+            if chosen.relaxed:
+                notes.append("no entry has all the words of the question; these have most of them")
+            if chosen.unfinished:
+                stops.append(Truncated("time ran out while entries were being checked; raise the timeout"))
+        notes += [stop.reason for stop in stops]
+        usable = [hit for hit in hits if hit.url or (hit.title and hit.entry_id)]
+        dropped["no_link"] += len(hits) - len(usable)
+        accounts = [account for account in findings if isinstance(account, Accounting)]
+        name = self.source.info.name
+        return Delivery(
+            fetched_at=instant(self.query.now),
+            hits=tuple(usable),
+            answers=tuple(
+                Answer(text=visible(answer.text), url=web_url(answer.url) or None, source=name)
+                for answer in findings
+                if isinstance(answer, Answer)
+            ),
+            images=tuple(
+                Image(url=url, description=tidy_or_none(image.description), source=name)
+                for image in findings
+                if isinstance(image, Image) and (url := web_url(image.url))
+            ),
+            total=next((each.count for each in findings if isinstance(each, Total)), None),
+            sent=next((sent.text for sent in findings if isinstance(sent, Sent)), ""),
+            notes=tuple(dict.fromkeys(notes)),
+            truncated=any(isinstance(stop, Truncated) for stop in stops),
+            transient=any(isinstance(stop, Truncated) and stop.transient for stop in stops),
+            skipped=any(isinstance(stop, Skipped) for stop in stops),
+            dropped=dict(+dropped),
+            failed_parts=tuple(FailedPart(part, failure) for part, failure in failures if failure),
+            parts_answered=sum(failure is None for _, failure in failures) - lists,
+            request_id=next((tidy(each.request_id)[:200] for each in accounts if each.request_id), None),
+            usage=msgspec.to_builtins(next((each.usage for each in reversed(accounts) if each.usage), None)),
+        )
+
+    def _has_answered(self) -> bool:
+        """A list of feeds has, though it still waits for the feeds in it."""
+        return self.finished or self._has_parts()
+
+    def _has_parts(self) -> bool:
+        return any(isinstance(finding, Collector) for finding in self._findings)
+
+    def _sort_into(
+        self, parts: list[Collector], shelves: list[list[Scan]], others: list[Finding]
+    ) -> tuple[list[Collector], list[list[Scan]], list[Finding]]:
+        for finding in self._findings:
+            if isinstance(finding, list):
+                shelves.append(finding)
+            elif isinstance(finding, Collector):
+                parts.append(finding)
+                finding._sort_into(parts, shelves, others)
+            else:
+                others.append(finding)
+        return parts, shelves, others

@@ -1,0 +1,225 @@
+"""Feeds and other documents that are the same whatever the query: kept parsed, and revalidated."""
+
+import asyncio
+import time
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sourcefold.index.choices import Choices
+from sourcefold.limits.pauses import Pauses
+from sourcefold.model import Delivery, Failure, Refusal, SourceError
+from sourcefold.runner.parsing import parse_document
+from sourcefold.runner.sender import Sender
+from sourcefold.runtime.cache import STALE_FOR, Cache, excuses_stale
+from sourcefold.runtime.configured_source import ConfiguredSource
+from sourcefold.runtime.deadline import Deadline
+from sourcefold.runtime.resources import Resources
+from sourcefold.runtime.tasks import in_thread
+from sourcefold.source import Document, Request, Response, unexpected
+from sourcefold.store.typed import decode, encode
+from sourcefold.text.private_urls import conceal, hide_in_hits, public_url, redactions, reveal, tokens
+from sourcefold.text.secrets import fingerprint, without_userinfo
+
+_MAX_CONNECTIONS = 128
+_CHOSEN_HITS = 3000
+_KEEP_FOR = 30 * 86400.0
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+class Visit(Struct, frozen=True, kw_only=True):
+    """What changes on each visit. It is stored apart from the body, which a 304 need not rewrite."""
+
+    checked_at: float = 0.0
+    validators: dict[str, str] = {}
+    """The headers of a conditional request."""
+
+
+class Copy(NamedTuple):
+    visit: Visit = Visit()
+    parsed: Any = None
+    size: int = 0
+
+    @property
+    def age(self) -> float:
+        return abs(time.time() - self.visit.checked_at)
+
+
+class Obtained(NamedTuple):
+    parsed: Any
+    cached: bool = False
+    stale_because: Failure | None = None
+
+
+class Documents:
+    def __init__(self, binding: ConfiguredSource, sender: Sender, resources: Resources) -> None:
+        self.pauses = Pauses(resources.store)
+        self.choices = Choices(_CHOSEN_HITS if resources.cache else 0)
+        self._binding = binding
+        self._sender = sender
+        self._cache = resources.cache
+        self._resources = resources
+        self._connections = asyncio.Semaphore(_MAX_CONNECTIONS)
+        self._hosts: dict[str, asyncio.Semaphore] = {}
+        self._under_way: dict[Hashable, asyncio.Future[Obtained | Failure | None]] = {}
+
+    async def fetch(self, document: Document, schedule: Deadline, validators: dict[str, str]) -> Response:
+        if document.is_local:
+            async with schedule.limit_on_answer():
+                return await in_thread(_read_file, Path(document.location), self._binding.max_bytes)
+        self._note_address(document.location)
+        host = without_userinfo(document.location).partition("//")[2].partition("/")[0]
+        if host not in self._hosts:
+            self._hosts[host] = asyncio.Semaphore(document.max_per_host)
+        request = Request(url=document.location, headers={"Accept": document.accept, **validators})
+        async with self._hosts[host], self._connections:
+            self.pauses.check(document.location)
+            try:
+                response = await self._sender.send(request, schedule)
+            except SourceError as error:
+                # A source with one service has that service's gate for this.
+                wait = None if isinstance(error, Refusal) else error.failure.retry_after
+                if wait and self._binding.info.reads_documents:
+                    await self.pauses.add(document.location, wait)
+                raise
+        if response.status == 304 and not validators:
+            raise unexpected("a document")
+        return replace(response, url=without_userinfo(response.url))
+
+    async def parse(self, document: Document, response: Response) -> Any:
+        self._note_address(document.location, response.url)
+        if self._resources.remote:
+            # Relative links are resolved against this address.
+            response = replace(response, url=public_url(response.url))
+        return await parse_document(document, response, self._resources.parser.run)
+
+    def for_caller(self, delivery: Delivery) -> Delivery:
+        """A feed's owner gets its links as they are. A remote caller gets them without its tokens."""
+        resources = self._resources
+        if not (resources.remote and resources.private_feeds and self._binding.info.reads_documents):
+            return delivery
+        return replace(delivery, hits=hide_in_hits(delivery.hits, resources.redactions()))
+
+    def at_hand(self, document: Document, overdue: float = 0.0) -> Any:
+        """The parsed document if memory has a copy at most `overdue` past its lifetime, else None."""
+        copy = self._cache and self._cache.memory.get(_key(document.location, document.parse))
+        return copy.parsed if copy and copy.age < self._binding.cache_ttl + overdue else None
+
+    async def obtain(self, document: Document, schedule: Deadline, *, fresh: bool) -> Obtained:
+        """Searches that want one document at the same time make one request."""
+        wanted = document.location, document.parse, fresh
+        while under_way := self._under_way.get(wanted):
+            if result := await asyncio.shield(under_way):
+                if isinstance(result, Failure):
+                    raise SourceError.of(result)
+                return result
+        self._under_way[wanted] = under_way = asyncio.get_running_loop().create_future()
+        result = None  # If we are cancelled, a search that waits takes over.
+        try:
+            result = await self._obtain(document, schedule, fresh)
+            return result
+        except SourceError as error:
+            result = None if isinstance(error, Refusal) else error.failure
+            raise
+        finally:
+            del self._under_way[wanted]
+            under_way.set_result(result)
+
+    def _note_address(self, location: str, final: str = "") -> None:
+        if self._binding.info.reads_documents and (redactions(location) or redactions(final)):
+            known = self._resources.private_feeds
+            known[location] = final or known.get(location, "")
+
+    async def _obtain(self, document: Document, schedule: Deadline, fresh: bool) -> Obtained:
+        if self._cache is None or document.is_local:
+            return Obtained(await self.parse(document, await self.fetch(document, schedule, {})))
+        key = _key(document.location, document.parse)
+        lifetime = 0 if fresh else self._binding.cache_ttl
+        copy = self._cache.memory.get(key) or await self._load(self._cache, key, document)
+        if copy.age < lifetime:
+            return Obtained(copy.parsed, cached=True)
+        try:
+            return Obtained(await self._renew(self._cache, key, document, copy, schedule))
+        except SourceError as error:
+            if fresh or copy.age > lifetime + STALE_FOR or not excuses_stale(error):
+                raise
+            return Obtained(copy.parsed, True, error.failure)
+
+    async def _load(self, cache: Cache, key: str, document: Document) -> Copy:
+        if cache.store is None or not (visit := decode(await cache.store.get(key), Visit)):
+            return Copy()
+        response = decode(await cache.store.get(_body_key(key, visit.validators)), Response)
+        if response is None:
+            return Copy()
+        response = _with_tokens(response, document.location)
+        copy = Copy(visit, await self.parse(document, response), len(response.body))
+        cache.memory.put(key, copy, copy.size)
+        return copy
+
+    async def _renew(self, cache: Cache, key: str, document: Document, copy: Copy, schedule: Deadline) -> Any:
+        visit = copy.visit
+        response = await self.fetch(document, schedule, visit.validators)
+        validators, on_disk = visit.validators, True
+        if response.status != 304:
+            copy = Copy(visit, await self.parse(document, response), len(response.body))
+            validators = {
+                ask: response.headers[told] for told, ask in _VALIDATORS.items() if told in response.headers
+            }
+            storable = cache.store and not (document.is_private and document.is_private(copy.parsed))
+            if storable and (essentials := _without_tokens(response, document.location)):
+                cache.write(_body_key(key, validators), encode(essentials), _KEEP_FOR)
+            else:
+                on_disk = False
+        visit = Visit(checked_at=time.time(), validators=validators)
+        cache.memory.put(key, copy._replace(visit=visit), copy.size + 200)
+        if on_disk:
+            cache.write(key, encode(visit), _KEEP_FOR)
+        return copy.parsed
+
+
+@lru_cache(maxsize=4096)
+def _key(location: str, parse: Callable[[Response], Any]) -> str:
+    return f"document:{fingerprint(location, parse.__qualname__)}"
+
+
+def _body_key(key: str, validators: dict[str, str]) -> str:
+    # Were a write lost, new validators must not vouch for an old body.
+    return f"{key}:{fingerprint(validators)}"
+
+
+def _without_tokens(response: Response, location: str) -> Response | None:
+    """What the store may keep. None if a redirect has led to tokens that we could not restore."""
+    url, body = response.url, conceal(response.body, location)
+    if added := tokens(url) - tokens(location):
+        url = url.partition("?")[0]
+        if any(token in url or token.encode() in body for token in added):
+            return None
+    url = conceal(url.encode(errors="replace"), location).decode()
+    content_type = {"content-type": response.headers.get("content-type", "")}
+    return replace(response, body=body, url=url, headers=content_type)
+
+
+def _with_tokens(response: Response, location: str) -> Response:
+    url = reveal(response.url.encode(), location).decode()
+    return replace(response, body=reveal(response.body, location), url=url)
+
+
+def _read_file(path: Path, max_bytes: int) -> Response:
+    try:
+        with path.open("rb") as file:
+            body = file.read(max_bytes + 1)
+    except ValueError:
+        raise SourceError("invalid_request", "the path cannot be spelled in this locale") from None
+    except OSError as error:
+        raise SourceError(
+            "invalid_request", f"cannot read the file ({error.strerror}); check the path"
+        ) from None
+    if len(body) > max_bytes:
+        raise SourceError(
+            "too_large", f"the file is over {max_bytes:,} bytes; raise `max_response_bytes` to allow it"
+        )
+    return Response(body=body, url=path.absolute().as_uri())

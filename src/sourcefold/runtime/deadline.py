@@ -1,0 +1,66 @@
+"""The time that one flow has, and where it went. Times are on the event loop's clock."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+
+from sourcefold.model import SourceError
+from sourcefold.text.cleaning import duration
+
+# With the network down, each of a thousand feeds would otherwise be waited for in turn.
+_SILENT_ROUNDS = 3
+
+
+class Unanswered(SourceError):
+    """A request used up its `answer_timeout`."""
+
+
+def clock() -> float:
+    return asyncio.get_running_loop().time()
+
+
+@dataclass
+class Deadline:
+    deadline: float
+    patient: bool = True
+    """False in a cascade, which has other sources to turn to: a wait beyond one interval is refused."""
+    thorough: bool = False
+    """Every entry that has come is checked, however long that takes."""
+    answer_timeout: float | None = None
+    """The seconds for each request, where there is no deadline for all of them."""
+    silent_since: float | None = None
+    """When the first of the requests that have timed out in a row went out."""
+    paced: float = 0.0
+    """Seconds of pacing, so far and foreseen, that the lane's timers excuse."""
+    sent_at: float | None = None
+    """When the request that is still unanswered went out."""
+
+    @property
+    def left(self) -> float:
+        return self.deadline - clock()
+
+    @contextmanager
+    def waiting_on_service(self) -> Iterator[None]:
+        self.sent_at = clock()
+        try:
+            yield
+        finally:
+            self.sent_at = None
+
+    @asynccontextmanager
+    async def limit_on_answer(self) -> AsyncIterator[None]:
+        if (seconds := self.answer_timeout) is None:
+            yield
+            return
+        began = clock()
+        if self.silent_since is not None and began - self.silent_since >= _SILENT_ROUNDS * seconds:
+            raise Unanswered("timeout", "not asked, since nothing has answered for a long time; try again")
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except TimeoutError:
+            self.silent_since = self.silent_since or began
+            message = f"no answer within {duration(seconds)}; try again, or raise the timeout"
+            raise Unanswered("timeout", message) from None
+        self.silent_since = None

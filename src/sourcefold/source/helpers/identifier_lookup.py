@@ -1,0 +1,52 @@
+"""The base of sources that search by keyword, and may look a work up by its identifier."""
+
+from collections.abc import Collection, Iterable
+from typing import ClassVar
+from urllib.parse import quote, urlsplit
+
+from sourcefold.source import Filter, Flow, Hit, Query, Response, Sent, Skipped, Source
+from sourcefold.text.identifiers import clean_ids, ids_in_query
+
+_ID_NAMES = {"arxiv": "an arXiv id", "doi": "a DOI"}
+
+
+class Catalogue(Source):
+    looks_up: ClassVar[tuple[str, ...]] = ()
+    """The kinds of identifier that `look_up` takes, in order of preference."""
+
+    def find(self, query: Query) -> Flow:
+        raise NotImplementedError
+
+    def look_up(self, scheme: str, value: str) -> Flow:
+        """Yield the work, or nothing if the service does not have it."""
+        raise NotImplementedError
+
+    def search(self, query: Query) -> Flow:
+        if not (ids := ids_in_query(query.text)):
+            yield from self.find(query)
+        elif scheme := next((scheme for scheme in self.looks_up if scheme in ids), None):
+            yield Sent(f"{scheme}:{ids[scheme]}")
+            yield from self.look_up(scheme, ids[scheme])
+        else:
+            yield Skipped(f"{self.info.name} cannot look up {_ID_NAMES[min(ids)]}")
+
+    def upstream_filters(self, query: Query) -> Collection[Filter]:
+        return () if ids_in_query(query.text) else self.info.filters
+
+
+def carrying(scheme: str, value: str, hits: Iterable[Hit]) -> list[Hit]:
+    """Searching for an identifier also finds near misses, which are other works."""
+    return [hit for hit in hits if clean_ids(hit.ids).get(scheme) == value]
+
+
+def url_under(folder: str, name: str) -> str:
+    """The address of `name` in `folder`. A DOI may hold any character, even `#` and `/../`."""
+    parts = urlsplit(folder)
+    escaped = quote(name, safe="/:").replace("/.", "%2F.")
+    return parts._replace(path=f"{parts.path.rstrip('/')}/{escaped}").geturl()
+
+
+def is_missing_record(response: Response, endpoint: str) -> bool:
+    """A 404 is an answer to a look-up. From the search route it means a wrong address."""
+    route, search_route = (urlsplit(url).path.rstrip("/") for url in (response.url, endpoint))
+    return response.status == 404 and route != search_route

@@ -1,0 +1,164 @@
+"""Paging up to the limit, with local checks for what a service's query language cannot say.
+
+A source that stops while the service has more, and has fewer results than were asked for, is truncated.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from math import ceil
+
+from msgspec import Struct
+
+from sourcefold.evidence.explaining import stopped_after
+from sourcefold.query.filters import Filters
+from sourcefold.query.matcher import Matcher, matcher
+from sourcefold.source import Dropped, Filter, Flow, Hit, Query, Source, Steps, Terms, Truncated
+from sourcefold.source.helpers.keywords import Groups
+from sourcefold.source.helpers.replies import linked
+from sourcefold.text.cleaning import fold
+from sourcefold.text.hits import clean_hit
+from sourcefold.text.urls import host, on_site
+
+# To make up for results that are left out, without walking a whole index for a phrase that is not there.
+_SPARE_PAGES = 2
+_DATE_FILTERS: tuple[Filter, ...] = ("since", "until")
+
+
+class Position(Struct, frozen=True):
+    number: int
+    """From 1."""
+    size: int
+    cursor: str | None = None
+
+    @property
+    def offset(self) -> int:
+        return (self.number - 1) * self.size
+
+    def has_next(self, received: int, total: int) -> bool:
+        return received >= self.size and self.offset + received < total
+
+
+class Page(Struct, frozen=True):
+    hits: list[Hit]
+    more: bool
+    cursor: str | None = None
+
+
+class Pages:
+    """Hands over the hits of successive pages, each once, if they match the `checked` terms.
+
+    `engine` is the source if it searches the whole web, and None if it is a catalogue of its own records.
+    """
+
+    def __init__(self, query: Query, checked: Terms | None = None, *, engine: Source | None = None) -> None:
+        self._query = query
+        self._wanted = matcher(checked or Terms())
+        self._engine = engine
+        self._seen: set[str] = set()
+        self._kept: list[Hit] = []
+        self._received = 0
+
+    def add(self, hits: Iterable[Hit], *, more: bool | None = None, removed: int = 0) -> Steps[bool]:
+        """Yield the new hits, and return whether another page is worth its cost.
+
+        `more` is whether the service has another page, if it tells. `removed` counts the page's other
+        results, which the adapter has filtered out.
+        """
+        # An index that changes between two requests repeats results, and so does one that cannot page.
+        fresh = [hit for hit in linked(hits) if hit.url not in self._seen]
+        self._seen.update(hit.url for hit in fresh)
+        kept = [hit for hit in fresh if _passes(hit, self._wanted)]
+        yield from kept
+        yield Dropped("not_matching", len(fresh) - len(kept))
+        self._kept += kept
+        self._received += len(fresh) + removed
+        if not (bool(fresh or removed) if more is None else more):
+            return False
+        if fresh and len(self._kept) < self._query.limit:
+            return True
+        yield from self.stop()
+        return False
+
+    def stop(self) -> Steps[None]:
+        """Ask for no further page, though there may be one. That is reported if checks left us short."""
+        yield from _report_stop(self._query, self._engine, self._kept, self._received)
+
+    def stop_at_last_page(self) -> Steps[None]:
+        """The limit is not met, and no further page can be asked for."""
+        yield Truncated(stopped_after(self._received, _usable(self._query, self._engine, self._kept)))
+
+
+def paged(query: Query, fetch: Callable[[Position], Steps[Page]], required: Groups = ()) -> Flow:
+    """Yield each page's hits that show the `required` terms and none of the query's exclusions."""
+    pages = Pages(query, Terms(groups=required, excluded=query.terms.excluded))
+    cursor = None
+    for number in range(1, ceil(query.limit / query.page_size) + _SPARE_PAGES + 1):
+        page = yield from fetch(Position(number, query.page_size, cursor))
+        if (page.hits and not (yield from pages.add(page.hits, more=page.more))) or not page.more:
+            return
+        cursor = page.cursor
+    yield from pages.stop_at_last_page()
+
+
+def only_page(
+    query: Query, engine: Source, hits: list[Hit], *, removed: int = 0, size: int | None = None
+) -> Steps[None]:
+    """Yield the hits of a service that cannot page. A full page suggests that it has more.
+
+    `removed` counts the results that the adapter has filtered out. `size` is that of a full page, if the
+    service was not asked for `query.page_size`.
+    """
+    yield from hits
+    if (received := len(hits) + removed) < (size or query.page_size):
+        return
+    # Where the service applied the filters itself, a stray that we take out does not make its page a sample.
+    local = "local" in Filters(query, engine.upstream_filters(query)).handling().values()
+    if local or not _usable(query, engine, hits):
+        yield from _report_stop(query, engine, hits, received)
+
+
+def ran_out_of_time(service: str) -> Truncated:
+    """For a reply that the service itself calls incomplete."""
+    reason = f"{service} ran out of time and gave only some results; try again, or a narrower query"
+    return Truncated(reason, transient=True)
+
+
+def _report_stop(query: Query, engine: Source | None, hits: list[Hit], received: int) -> Steps[None]:
+    # A service whose one page is smaller than the limit has given all that it ever gives.
+    if (usable := _usable(query, engine, hits)) < min(query.limit, received):
+        yield Truncated(stopped_after(received, usable))
+
+
+def _usable(query: Query, engine: Source | None, hits: list[Hit]) -> int:
+    """How many of `hits` the runtime's filters will keep, counted up to the limit.
+
+    A filter that would reject every later page as well is ignored, since stopping then loses nothing.
+    """
+    if not engine and _is_ruled_out(query, {host(hit.url) for hit in hits}):
+        return len(hits)
+    upstream = engine.upstream_filters(query) if engine and engine.info.dated else _DATE_FILTERS
+    filters = Filters(query, upstream)
+    if not filters.any:
+        return len(hits)
+    passing = (hit for hit in hits if not filters.rejects(clean_hit(hit, hit.kind)))
+    return len(list(islice(passing, query.limit)))
+
+
+def _is_ruled_out(query: Query, hosts: set[str]) -> bool:
+    """Whether a catalogue links to one host only, and the site filters allow no part of that host."""
+    if len(hosts) != 1:
+        return False
+    home = f"//{min(hosts)}"
+    domains = [site.partition("/")[0] for site in query.sites]
+    return on_site(home, query.exclude_sites) or bool(domains and not on_site(home, domains))
+
+
+def _passes(hit: Hit, wanted: Matcher) -> bool:
+    if not (wanted.groups or wanted.excluded):
+        return True
+    names = (author.name for author in hit.authors)
+    # Field by field, so that a phrase cannot run on from one into the next.
+    fields = [*map(fold, (hit.title, hit.snippet, *hit.tags, *names, hit.extra.get("link", "")))]
+    return not any(map(wanted.excludes, fields)) and all(
+        any(pattern.found_in(field) for pattern in group for field in fields) for group in wanted.groups
+    )

@@ -1,0 +1,103 @@
+"""Links, titles, languages, versions and totals as the scholarly services record them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import TYPE_CHECKING
+
+from sourcefold.source import Flow, Total, Truncated, plain
+from sourcefold.source.helpers.identifier_lookup import url_under
+from sourcefold.source.helpers.paging import Position
+from sourcefold.text.cleaning import decode_entities, tidy
+from sourcefold.text.identifiers import clean_ids
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+
+# MEDLINE's languages go by ISO 639-2/B codes, and by name in PubMed's queries.
+_LANGUAGES = [
+    row.split(":")
+    for row in """
+    ar:ara:arabic bg:bul:bulgarian cs:cze:czech da:dan:danish de:ger:german el:gre:greek en:eng:english
+    es:spa:spanish fa:per:persian fi:fin:finnish fr:fre:french he:heb:hebrew hr:hrv:croatian hu:hun:hungarian
+    is:ice:icelandic it:ita:italian ja:jpn:japanese ko:kor:korean lt:lit:lithuanian nl:dut:dutch
+    no:nor:norwegian pl:pol:polish pt:por:portuguese ro:rum:romanian ru:rus:russian sk:slo:slovak
+    sl:slv:slovenian sr:srp:serbian sv:swe:swedish tr:tur:turkish uk:ukr:ukrainian zh:chi:chinese
+    """.split()  # noqa: SIM905
+]
+LANGUAGE_TAGS = {code: tag for tag, code, _ in _LANGUAGES}
+LANGUAGE_NAMES = {tag: name for tag, _, name in _LANGUAGES}
+
+_ESCAPED_MARKUP = re.compile(r"</[A-Za-z][\w:-]*>|&(?:amp|lt|gt|quot|nbsp|#\d+);")
+# The publisher may escape its markup, and then the service again.
+_MOST_ESCAPES = 2
+_CITED_DOI = re.compile(r"\bdoi: ?(10\.\S+)", re.I)
+
+
+def filter_list(filters: Mapping[str, str | None]) -> str | None:
+    return ",".join(f"{name}:{value}" for name, value in filters.items() if value) or None
+
+
+def counted(total: int, received: int, at: Position) -> Flow:
+    """Report the service's total. An empty page that the total contradicts is not the end of the matches."""
+    yield Total(total)
+    if not received and at.offset < total:
+        yield Truncated("the service counted more matches than it sent; try again", transient=True)
+
+
+def paper_url(ids: Mapping[str, str]) -> str | None:
+    """The paper's own address, which outlasts an index's page about it."""
+    ids = clean_ids(ids)
+    if "doi" in ids:
+        return url_under("https://doi.org", ids["doi"])
+    return f"https://arxiv.org/abs/{ids['arxiv']}" if "arxiv" in ids else None
+
+
+def plain_title(markup: str | None) -> str:
+    """Publishers often escape their markup, so that a title reads `&lt;i&gt;E. coli&lt;/i&gt;`."""
+    markup = markup or ""
+    # Beside real markup an entity may be the `<` of a formula, which must not be decoded first.
+    return plain_abstract(markup if "</" in markup else decode_entities(markup))
+
+
+def plain_abstract(markup: str | None) -> str:
+    """So do they in abstracts, but there `a &lt;b&gt; c` alone is likelier to be mathematics."""
+    text = plain(markup)
+    for _ in range(_MOST_ESCAPES):
+        if not _has_markup(text):
+            break
+        text = plain(text)
+    return text
+
+
+def plain_typed(text: str | None) -> str:
+    """Text as authors typed it, where `<p>` is an average unless a closing tag shows that it is markup."""
+    text = text or ""
+    return plain_abstract(text) if _has_markup(text) else tidy(text)
+
+
+def _has_markup(text: str) -> bool:
+    return ("</" in text or "&" in text) and _ESCAPED_MARKUP.search(text) is not None
+
+
+def content(element: _Element | None) -> str:
+    """An element's text, with any child elements as markup, since `<sup>` and MathML carry meaning."""
+    if element is None:
+        return ""
+    if not len(element):
+        return element.text or ""
+    from lxml import etree
+
+    children = (etree.tostring(child, encoding="unicode") for child in element)
+    return escape(element.text or "", quote=False) + "".join(children)
+
+
+def other_dois(dois: Iterable[str], own: str | None) -> tuple[str, ...]:
+    """`dois` in their normal form, each once, without the work's own."""
+    mine, *others = (clean_ids({"doi": doi}).get("doi") for doi in (own or "", *dois))
+    return tuple(dict.fromkeys(doi for doi in others if doi and doi != mine))
+
+
+def cited_dois(citations: Iterable[str]) -> list[str]:
+    """The DOIs in MEDLINE's citation strings."""
+    return [doi for citation in citations for doi in _CITED_DOI.findall(citation)]

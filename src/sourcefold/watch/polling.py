@@ -1,0 +1,223 @@
+"""Reading a source from its cursor to now, in as many windows as its cap calls for."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from sourcefold.config.settings import Settings
+from sourcefold.engine.core import Engine
+from sourcefold.engine.outcome import total_usage
+from sourcefold.index.search import entry_key
+from sourcefold.model import Failure, Found, Outcome, Search, UsageError
+from sourcefold.text.dates import interval, overlaps, window
+from sourcefold.watch.asking import WindowResult, ask
+from sourcefold.watch.model import Watch
+from sourcefold.watch.planning import PollPlan, plan, to_search
+from sourcefold.watch.windows import DAY, MINUTE, Cursor, Window, joined, midnight
+
+# Nobody is waiting as they do for a search, and the pages are large.
+_PATIENCE = 3
+# A service that ran out of time may manage a narrower window, but is not asked on and on.
+_MOST_INCOMPLETE = 3
+_SECOND = timedelta(seconds=1)
+# Google News is asked with a day to spare at each end, in a time zone of its own.
+_NEWS_SLACK = 2 * DAY
+
+
+class Arrival(NamedTuple):
+    found: Found
+    early: bool
+    """Dated before the watch's `since`."""
+    preexisting: bool
+    """Early, and perhaps there at the source's first answer. Any other early hit was indexed late."""
+
+
+class PollResult(NamedTuple):
+    """What one source gave one watch."""
+
+    outcome: Outcome
+    arrivals: tuple[Arrival, ...] = ()
+    gaps: tuple[Window, ...] = ()
+    cursor: Cursor | None = None
+    parts_answered: int = 0
+
+
+class Poller:
+    """Runs watches side by side. They take turns at each service, so that no queue eats a deadline."""
+
+    def __init__(self, engine: Engine, now: datetime, timeout: float | None) -> None:
+        self._engine = engine
+        self._now = now
+        self._timeout = timeout
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def harvest(self, watch: Watch, cursors: Mapping[str, Cursor]) -> list[PollResult]:
+        try:
+            approaches = plan(watch, self._engine, self._now)
+        except UsageError as error:
+            # The configuration has changed since the watch was added. The other watches go on.
+            failure = Failure("invalid_request", str(error))
+            return [PollResult(Outcome(source="plan", status="failed", error=failure))]
+        settings = self._engine.settings
+        timeout = self._timeout or watch.timeout or _PATIENCE * settings.timeout
+        search = to_search(watch, self._now)
+        fresh_cursor = Cursor(since=min(window(watch.since, None, self._now)[0] or self._now, self._now))
+
+        async def read(approach: PollPlan) -> PollResult:
+            binding = approach.station.binding
+            async with self._turns[binding.rate_key]:
+                reading = _Reading(approach, search, settings, timeout)
+                return await reading.read(
+                    cursors.get(binding.name, fresh_cursor).as_of(self._now, fresh_cursor)
+                )
+
+        return await asyncio.gather(*map(read, approaches))
+
+
+class _Reading:
+    def __init__(self, approach: PollPlan, search: Search, settings: Settings, timeout: float) -> None:
+        self._approach = approach
+        self._search = search
+        self._settings = settings
+        self._timeout = timeout
+        self._now = search.searched_at
+        self._answers: list[WindowResult] = []
+        self._notes: list[str] = []
+        self._step = DAY
+        self._is_news = approach.station.binding.info.kind == "news"
+
+    async def read(self, cursor: Cursor) -> PollResult:
+        approach, now = self._approach, self._now
+        if approach.look_back is None:
+            outcome = (await self._ask(None)).outcome
+            return self._haul(outcome, cursor, replace(cursor, checked=now), [])
+        # The first look-back shows what was already there, so that later it is not taken for new.
+        behind = min(cursor.checked or now, now) - approach.look_back
+        start = midnight(behind if cursor.checked else min(behind, cursor.since))
+        stack = [Window(start, midnight(now) + DAY)]
+        capped = await self._work_through(stack, approach.windows)
+        outcome = self._answers[-1].outcome
+        if (capped or stack) and self._incomplete and not (outcome.error or approach.only_best):
+            # This is no gap: the cursor stays, and the next run asks again.
+            reason = "; ".join(self._incomplete[0].outcome.notes)
+            outcome, capped = replace(outcome, status="failed", error=Failure("unavailable", reason)), []
+        if outcome.error:
+            return self._haul(outcome, cursor, cursor, capped)
+        unread = capped + stack
+        origin = cursor.origin or min(max([start, *(gap.end for gap in unread)]), cursor.since)
+        moved = replace(cursor, checked=now, origin=origin, newest=self._newest(cursor))
+        if approach.reviewed and origin < start:
+            moved = replace(moved, to_review=await self._review(cursor, Window(origin, start)))
+        return self._haul(outcome, cursor, moved, unread)
+
+    @property
+    def _incomplete(self) -> list[WindowResult]:
+        return [answer for answer in self._answers if answer.incomplete]
+
+    def _haul(self, last: Outcome, cursor: Cursor, moved: Cursor, unread: list[Window]) -> PollResult:
+        arrivals = self._arrivals(cursor)
+        gaps = [] if self._approach.only_best else [gap for gap in joined(unread) if gap.end > cursor.since]
+        answered = not last.error and last.status != "skipped"
+        outcome, parts = self._outcome(last, len(arrivals)), self._answers[0].parts_answered
+        return PollResult(outcome, arrivals, tuple(gaps), moved if answered else cursor, parts)
+
+    def _newest(self, cursor: Cursor) -> datetime | None:
+        days = (interval(date)[0] for answer in self._answers for date in answer.dates)
+        return max((day for day in (cursor.newest, *days) if day and day <= self._now), default=None)
+
+    async def _review(self, cursor: Cursor, past: Window) -> tuple[Window, ...]:
+        """Read a little more of the past, where a revision or a retraction keeps its work's old date."""
+        stack = list(cursor.to_review) or [past]
+        await self._work_through(stack, self._approach.reviewed)
+        if error := self._answers[-1].outcome.error:
+            self._notes.append(f"older works were not checked for changes this time: {error.message}")
+        return tuple(stack)
+
+    async def _work_through(self, stack: list[Window], most: int) -> list[Window]:
+        """Ask about the windows, newest first, and return those that stay capped. The rest stay stacked."""
+        gaps = []
+        for _ in range(most):
+            if not stack or sum(each.pages for each in self._answers) >= self._approach.pages:
+                break
+            answer = await self._ask(stack[-1])
+            if answer.outcome.error or (answer.incomplete and len(self._incomplete) >= _MOST_INCOMPLETE):
+                break
+            asked = stack.pop()
+            if not answer.capped:
+                continue
+            # Splitting is no use where the service ignores the window, and each request may take seconds.
+            inside = self._share_inside(asked, answer.dates)
+            repeated = any(answer.dates == earlier.dates for earlier in self._answers[:-1])
+            ignored = inside < 0.5 if repeated else not inside
+            halves = [] if ignored else self._halves(asked, answer)
+            stack += halves
+            gaps += [] if halves else [asked]
+            if repeated and not inside:
+                break
+        return gaps
+
+    def _share_inside(self, asked: Window, dates: list[str]) -> float:
+        slack = _NEWS_SLACK if self._is_news else timedelta()
+        end = asked.end + slack if asked.end <= self._now else None
+        return sum(overlaps(date, asked.start - slack, end) for date in dates) / len(dates) if dates else 1.0
+
+    def _halves(self, asked: Window, answer: WindowResult) -> list[Window]:
+        # News is filtered by the day, whatever its dates show.
+        if answer.dates and not self._is_news and all("T" in date for date in answer.dates):
+            self._step = MINUTE
+        return asked.halves(DAY) or asked.halves(self._step)
+
+    async def _ask(self, asked: Window | None) -> WindowResult:
+        # Journals date their issues ahead, so the newest window is left open.
+        until = None
+        if asked and asked.end <= self._now:
+            # arXiv cuts a bound to its minute, which would leave a hole before the next window.
+            until = asked.end if self._step < DAY else asked.end - _SECOND
+        since = asked.start if asked else None
+        # A part of a window must not bring the strays that the whole was cleared of.
+        sift = bool(self._answers)
+        answer = await ask(
+            self._approach, self._search, since, until, self._settings, self._timeout, sift=sift
+        )
+        self._answers.append(answer)
+        # A cut-off that narrower windows can make up for is not the reader's concern.
+        if not (answer.outcome.truncated and self._approach.windows > 1):
+            self._notes += answer.outcome.notes
+        return answer
+
+    def _arrivals(self, cursor: Cursor) -> tuple[Arrival, ...]:
+        arrivals: dict[object, Arrival] = {}
+        for found in (found for answer in self._answers for found in answer.found):
+            date = found.hit.published if self._approach.look_back else None
+            early = bool(date and not overlaps(date, cursor.since, None))
+            preexisting = early and not (cursor.origin and date and overlaps(date, cursor.origin, None))
+            arrivals.setdefault(entry_key(found.hit), Arrival(found, early, preexisting))
+        return tuple(arrivals.values())
+
+    def _outcome(self, last: Outcome, count: int) -> Outcome:
+        """One for all the windows. `last` is that of the last one that was due."""
+        outcomes = [answer.outcome for answer in self._answers]
+        status = last.status
+        if last.error and (count or last is not outcomes[0]):
+            status = "partial"
+        elif not last.error and status != "skipped":
+            status = "ok" if count else "empty"
+        cut = self._approach.only_best and self._answers[0].capped
+        if cut:
+            self._notes.append("it ranks without end, so only its best results are watched")
+        return replace(
+            outcomes[0],
+            status=status,
+            count=count,
+            error=last.error,
+            failed_parts=last.failed_parts,
+            dropped=dict(sum((Counter(outcome.dropped) for outcome in outcomes), Counter[str]())),
+            truncated=cut,
+            notes=tuple(dict.fromkeys(self._notes)),
+            elapsed_ms=sum(outcome.elapsed_ms for outcome in outcomes),
+            usage=total_usage([outcome.usage for outcome in outcomes if outcome.usage]),
+        )
