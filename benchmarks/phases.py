@@ -1,4 +1,4 @@
-"""Where a feeds search spends its CPU time, in the cases that miss their targets."""
+"""Where a feeds search spends its CPU time."""
 
 import time
 from collections import Counter
@@ -12,15 +12,15 @@ from upstreams import Resource, serving
 
 import sourcefold
 from sourcefold.adapters import feeds
-from sourcefold.index.choices import Choices
+from sourcefold.engine import build_report, search_run
 from sourcefold.index.scan import Scan
-from sourcefold.runtime import engine
+from sourcefold.runner import adapter_run
 
 PHASES = {
     "Parse": [(feeds, "read")],
     "Scan": [(Scan, "counts")],
-    "Choose and clean hits": [(Choices, "choose")],
-    "Merge, fuse, report": [(engine, "rank"), (engine, "make_report")],
+    "Choose and clean hits": [(adapter_run, "with_best_entries")],
+    "Merge, fuse, report": [(search_run, "pool"), (build_report, "Ranking"), (build_report, "make_receipt")],
 }
 SEARCHES = 60
 
@@ -28,11 +28,11 @@ spent: Counter[str] = Counter()
 
 
 def timed(phase: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*arguments: Any) -> Any:
+    def call(*arguments: Any, **options: Any) -> Any:
         began, scanning = time.thread_time(), spent["Scan"]
-        result = function(*arguments)
+        result = function(*arguments, **options)
         # Cached feeds are scanned while hits are chosen.
-        inner = spent["Scan"] - scanning if function.__name__ == "choose" else 0
+        inner = spent["Scan"] - scanning if function.__name__ == "with_best_entries" else 0
         spent[phase] += time.thread_time() - began - inner
         return result
 

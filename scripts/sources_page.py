@@ -8,8 +8,7 @@ from msgspec import inspect
 
 from sourcefold import Client, sources
 from sourcefold.formats.sources import billing, limits
-from sourcefold.model import Kind
-from sourcefold.runner.state import SourceState
+from sourcefold.model import Kind, SourceState
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "sources.md"
 

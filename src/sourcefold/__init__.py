@@ -6,39 +6,94 @@ from typing import TYPE_CHECKING, Any
 from sourcefold._version import __version__
 
 if TYPE_CHECKING:
-    from sourcefold.client.asynchronous import AsyncClient
+    from sourcefold.client.asynchronous import AsyncClient, SearchOptions
     from sourcefold.client.blocking import Client, search
+    from sourcefold.config import Config
+    from sourcefold.engine.build_report import Rerank
+    from sourcefold.engine.cascade import Stop
+    from sourcefold.engine.core import Progress
+    from sourcefold.evidence.quotations import Problem
     from sourcefold.matching.records import dedupe
     from sourcefold.model import (
+        Answer,
         Author,
         ConfigError,
         Error,
+        ErrorKind,
+        FailedPart,
         Failure,
+        Filter,
+        FilterHandling,
+        Health,
+        Image,
+        KeyState,
+        Kind,
+        LaneRun,
         LaneState,
         MissingExtra,
         Outcome,
         Page,
+        PaperType,
+        Receipt,
+        SafeSearch,
+        Score,
+        Search,
+        Sighting,
         SourceError,
+        SourceState,
+        SourceStatus,
+        Status,
+        TierRun,
         UsageError,
+        Version,
         Work,
     )
     from sourcefold.report import RecordingError, Report
+    from sourcefold.runtime.metrics import SourceMetrics
 
 __all__ = [
+    "Answer",
     "AsyncClient",
     "Author",
     "Client",
+    "Config",
     "ConfigError",
     "Error",
+    "ErrorKind",
+    "FailedPart",
     "Failure",
+    "Filter",
+    "FilterHandling",
+    "Health",
+    "Image",
+    "KeyState",
+    "Kind",
+    "LaneRun",
     "LaneState",
     "MissingExtra",
     "Outcome",
     "Page",
+    "PaperType",
+    "Problem",
+    "Progress",
+    "Receipt",
     "RecordingError",
     "Report",
+    "Rerank",
+    "SafeSearch",
+    "Score",
+    "Search",
+    "SearchOptions",
+    "Sighting",
     "SourceError",
+    "SourceMetrics",
+    "SourceState",
+    "SourceStatus",
+    "Status",
+    "Stop",
+    "TierRun",
     "UsageError",
+    "Version",
     "Work",
     "__version__",
     "dedupe",
@@ -48,11 +103,18 @@ __all__ = [
 # Names load on first use, so that importing the package, or asking the command for help, costs nothing.
 _MODULES = {
     "AsyncClient": "client.asynchronous",
+    "SearchOptions": "client.asynchronous",
     "Client": "client.blocking",
     "search": "client.blocking",
+    "Config": "config",
+    "Rerank": "engine.build_report",
+    "Stop": "engine.cascade",
+    "Progress": "engine.core",
+    "Problem": "evidence.quotations",
     "dedupe": "matching.records",
     "RecordingError": "report",
     "Report": "report",
+    "SourceMetrics": "runtime.metrics",
 }
 
 if not TYPE_CHECKING:

@@ -31,39 +31,39 @@ class Check(Struct, frozen=True):
 async def examine(settings: Settings, names: Sequence[str] = ()) -> list[Check]:
     """Check the named sources, or else every free one, using no key that is not configured."""
     settings = replace(settings, cache=False)
-    chosen = list(dict.fromkeys(map(adapters.full_name, names)))
+    chosen = list(dict.fromkeys(map(settings.full_name, names)))
     async with AsyncClient(settings, remote=not chosen) as client:
         checks = await asyncio.gather(
-            *(_examine(client, name, bool(chosen)) for name in chosen or adapters.names())
+            *(_examine(client, name, bool(chosen)) for name in chosen or settings.source_names())
         )
     return [check for each in checks for check in each]
 
 
 async def _examine(client: AsyncClient, name: str, named: bool) -> list[Check]:
-    binding = client.engine.station(name, named=named).binding
-    if not named and (reason := _reason_to_skip(client, binding)):
+    source = client.engine.source(name, named=named)
+    if not named and (reason := _reason_to_skip(client, source)):
         return [Check(name, "skipped", reason)]
-    check = _judge(name, await client.search(binding.info.probe, sources=[name], limit=5, timeout=_TIMEOUT))
+    check = _judge(name, await client.search(source.info.probe, sources=[name], limit=5, timeout=_TIMEOUT))
     if name == "arxiv" and check.result == "ok":
         return [check, await _arxiv_narrows(client), await _arxiv_finds_nothing(client)]
     return [check]
 
 
-def _reason_to_skip(client: AsyncClient, binding: ConfiguredSource) -> str | None:
-    name, info = binding.name, binding.info
-    if not binding.settings.enabled:
+def _reason_to_skip(client: AsyncClient, source: ConfiguredSource) -> str | None:
+    name, info = source.name, source.info
+    if not source.settings.enabled:
         return "disabled"
-    if binding.billed:
+    if source.billed:
         return f"billed, so checked only when named: sourcefold doctor {name}"
-    if info.key and info.key.required and binding.api_key is None:
-        if binding.settings.api_key_env:
+    if info.key and info.key.required and source.api_key is None:
+        if source.settings.api_key_env:
             return None  # It is configured, so a missing key is a fault.
         if find_key(name, client.settings, named=True):
             return f"a key is in the environment; to check it: sourcefold doctor {name}"
         return f"needs {info.key.variables[0]}"
     if info.needs_browser and not client.engine.resources.browser:
         return "no browser was found"
-    return binding.source.lacks()
+    return source.adapter.lacks()
 
 
 def _judge(name: str, report: Report) -> Check:

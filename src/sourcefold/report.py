@@ -1,7 +1,7 @@
 """The result of a search."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -39,6 +39,10 @@ class Report(Struct, frozen=True, kw_only=True):
 
     def to_json(self) -> str:
         return msgspec.json.encode(self).decode()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `to_json` writes, as plain dicts and lists."""
+        return msgspec.json.decode(self.to_json(), type=dict[str, Any])
 
     @classmethod
     def from_json(cls, content: str | bytes) -> Report:

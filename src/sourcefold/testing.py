@@ -12,9 +12,8 @@ from msgspec.structs import replace
 
 from sourcefold.model import Delivery, Failure, Hit, Query, SourceError
 from sourcefold.query.parser import parse
-from sourcefold.runner.collector import Collector
-from sourcefold.runner.driver import Driver
-from sourcefold.runner.parsing import parse_document
+from sourcefold.runner.adapter_run import AdapterRun
+from sourcefold.runner.documents import parse_document
 from sourcefold.source import Call, Document, Pause, Render, Request, Response, Source
 from sourcefold.source.steps import Exchange
 from sourcefold.text.dates import window
@@ -67,26 +66,28 @@ def replay(source: Source, query: str | Query, replies: Iterable[Reply]) -> Run:
 
     A reply is a `Response`, an error to raise, or the body of a 200 as bytes, text or a `Path`.
     """
-    script = _Script(source, list(replies))
-    harvest = Collector(source, make_query(query) if isinstance(query, str) else query)
+    executor = _PreparedExecutor(source, list(replies))
+    run = AdapterRun(source, make_query(query) if isinstance(query, str) else query)
+
+    async def deliver() -> Delivery:
+        await run.run(executor)
+        return await run.delivery()
+
     # On a thread of its own, so that this works in an async test too.
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(asyncio.run, Driver(harvest).run(script)).result()
-    if script.unanswered:
-        raise AssertionError(f"no reply is left for {script.unanswered[0].full_url}")
-    return Run(script.requests, script.pauses, harvest.failure, harvest.delivery())
+        delivery = thread.submit(asyncio.run, deliver()).result()
+    if executor.unanswered:
+        raise AssertionError(f"no reply is left for {executor.unanswered[0].full_url}")
+    return Run(executor.requests, executor.pauses, run.error.failure if run.error else None, delivery)
 
 
-class _Script:
+class _PreparedExecutor:
     def __init__(self, source: Source, replies: list[Reply]) -> None:
         self._source = source
         self._replies = replies
         self.requests: list[Request] = []
         self.pauses: list[float] = []
         self.unanswered: list[Request] = []
-
-    def at_hand(self, step: Exchange | Pause) -> None:
-        return None
 
     async def perform(self, step: Exchange | Pause, part: str) -> Any:
         if isinstance(step, Pause):

@@ -2,6 +2,7 @@ import itertools
 import json
 import threading
 import time
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from sourcefold import Client
 from sourcefold.adapters.feeds import Feeds
 from sourcefold.adapters.feeds.reading import read
+from sourcefold.index.search import with_best_entries
 from sourcefold.runner.collector import Collector
 from sourcefold.source import Response
 from sourcefold.testing import make_query, replay
@@ -403,19 +405,23 @@ def test_a_link_that_atom_entries_share_is_noticed_in_either_form(namespace, lin
     assert [hit.link_is_shared for hit in hits(f"<feed{namespace}>{entries}</feed>")] == [True, True]
 
 
+def collected(query, entries):
+    """A function that ranks a feed which has just come."""
+    collector = Collector(Feeds(), query)
+    collector.add(read(Response(body=rss(pages("a", entries)).encode())))
+    return partial(with_best_entries, collector.delivery(), collector.shelves(), query, "blog")
+
+
 @pytest.mark.parametrize("query", ["otters", "水獭"])
 def test_a_new_feed_leaves_no_text_to_prepare_at_the_deadline(query, monkeypatch):
-    harvest = Collector(Feeds(), make_query(query, expansions=["über", "otters"]))
-    harvest.add(read(Response(body=rss(pages("a", 3)).encode())))
+    rank = collected(make_query(query, expansions=["über", "otters"]), 3)
     monkeypatch.delattr("sourcefold.index.shelf.Texts")
-    assert len(harvest.delivery().hits) == 3
+    assert len(rank(lambda: False).hits) == 3
 
 
 def test_ranking_stops_when_time_runs_out_and_says_so():
-    harvest = Collector(Feeds(), make_query("otters"))
-    harvest.add(read(Response(body=rss(pages("a", 10)).encode())))
     checks = itertools.count()
-    delivery = harvest.delivery(out_of_time=lambda: next(checks) >= 3)
+    delivery = collected(make_query("otters"), 10)(lambda: next(checks) >= 3)
     assert (len(delivery.hits), delivery.truncated) == (3, True)
 
 

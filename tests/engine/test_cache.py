@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sourcefold import AsyncClient
-from sourcefold.runner import source_runner as station
+from sourcefold.runner import source_runner
 from sourcefold.runtime.cache import Kept
 from sourcefold.store import MemoryStore
 from sourcefold.store.lru import Lru
@@ -118,8 +118,8 @@ async def test_one_caller_leaving_does_not_cancel_the_others(server):
 
 
 async def test_the_bulkhead_rejects_beyond_its_queue_and_spares_other_sources(server, monkeypatch):
-    monkeypatch.setattr(station, "MAX_RUNNING", 2)
-    monkeypatch.setattr(station, "MAX_QUEUED", 2)
+    monkeypatch.setattr(source_runner, "MAX_RUNNING", 2)
+    monkeypatch.setattr(source_runner, "MAX_QUEUED", 2)
     serve(server, "arxiv", tavily=Reply(answer("tavily"), delay=0.5))
     async with AsyncClient(loopback_config(server.url)) as client:
         searches = [client.search(f"otters {n}", sources="tavily") for n in range(6)]

@@ -99,7 +99,7 @@ def test_a_wait_of_one_interval_is_excused_and_a_longer_one_rejected(server, con
     client.search("first", sources="arxiv")
     assert statuses(client.search("otters", kinds="paper"))["arxiv"] == "ok"
     assert "crossref" not in paths(server)
-    client.call(lambda inner: inner.engine.station("arxiv", named=False).sender.gate.cool_down(6))
+    client.call(lambda inner: inner.engine.runners.get("arxiv", named=False).sender.limiter.cool_down(6))
     assert statuses(client.search("more otters", kinds="paper", timeout=60))["arxiv"] == "rejected"
     assert "crossref" in paths(server)
 

@@ -5,7 +5,7 @@ import pytest
 
 from sourcefold import Failure
 from sourcefold.limits.circuit import CircuitRecord
-from sourcefold.runner import leg
+from sourcefold.runner import source_runner
 from support.server import HANG, Reply, closed_port_url
 from support.upstreams import answer, serve
 
@@ -91,7 +91,7 @@ def test_it_stays_open_longer_each_time_and_a_dead_probe_expires():
 
 
 def test_being_cut_off_never_opens_it(server, connect, monkeypatch):
-    monkeypatch.setattr(leg, "_BLAMEWORTHY_SILENCE", 0)
+    monkeypatch.setattr(source_runner, "_BLAMEWORTHY_SILENCE", 0)
     serve(server, "wikipedia", "bing", anysearch=HANG, tavily=HANG)
     client = connect(cascade={"hedge_after": 0.3, "grace": 0}, cache=False)
     assert [client.search("otters", kinds="web").outcomes[0].status for _ in range(5)] == ["cut_off"] * 5

@@ -1,5 +1,7 @@
 """The built-in sources and those of other packages, loaded by name on first use."""
 
+import re
+from collections.abc import Collection, Iterable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -54,13 +56,29 @@ def names() -> list[str]:
     return [*_BUILT_IN, *sorted(_plugins().names - _BUILT_IN.keys())]
 
 
-def full_name(name: str) -> str:
+def full_name(name: str, extra: Collection[str] = ()) -> str:
     """The name that a source goes by, given that or a short one in any case."""
     lowered = name.strip().lower()
     lowered = _SHORT_NAMES.get(lowered, lowered)
-    if lowered in _BUILT_IN or lowered in _plugins().names:
+    if lowered in _BUILT_IN or lowered in extra or lowered in _plugins().names:
         return lowered
-    raise UsageError(unknown_name("source", name, names()))
+    raise UsageError(unknown_name("source", name, [*names(), *extra]))
+
+
+def by_name(extra: Iterable[type[Source]]) -> dict[str, type[Source]]:
+    """The classes that a program gave as `extra_sources`, checked."""
+    from sourcefold.source import Info, Source
+
+    found: dict[str, type[Source]] = {}
+    for each in extra if isinstance(extra, Iterable) and not isinstance(extra, str) else [extra]:
+        is_source = isinstance(each, type) and issubclass(each, Source)
+        if not (is_source and isinstance(getattr(each, "info", None), Info)):
+            raise UsageError(f"extra_sources takes subclasses of Source that have an `info`, not {each!r}")
+        if not re.fullmatch(r"[a-z0-9_.-]+", name := each.info.name):
+            raise UsageError(f"a source's name is lower-case letters, digits, _, . and -, not {name!r}")
+        if name in _SHORT_NAMES or name in names() or found.setdefault(name, each) is not each:
+            raise UsageError(f"there is already a source named {name!r}; give {each.__name__} another name")
+    return found
 
 
 @cache

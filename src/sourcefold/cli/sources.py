@@ -6,7 +6,7 @@ from sourcefold.cli.common import config_option, emit, emit_json, format_option,
 
 if TYPE_CHECKING:
     from sourcefold.formats.text import Style
-    from sourcefold.runner.state import SourceState
+    from sourcefold.model import SourceState
 
 
 @click.command("sources")

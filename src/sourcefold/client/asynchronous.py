@@ -1,5 +1,5 @@
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from copy import deepcopy
 from os import PathLike
 from pathlib import Path
@@ -7,15 +7,14 @@ from typing import Self, Unpack, cast
 
 from msgspec.structs import replace
 
-from sourcefold import adapters
 from sourcefold import config as configuration
 from sourcefold.config.folders import cache_folder
 from sourcefold.engine.core import Controls, Engine, now
-from sourcefold.model import Page, Search, Work
+from sourcefold.model import Page, SourceState, Work
 from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.report import Report
-from sourcefold.runner.state import SourceState, standing
 from sourcefold.runtime.metrics import SourceMetrics
+from sourcefold.source import Source
 from sourcefold.store import Store, open_store
 
 
@@ -27,14 +26,20 @@ class AsyncClient:
     """Searches on the running event loop. Close it, or use `async with`.
 
     `config` is a path, a mapping shaped like the TOML, or None for the user's own file. `store` replaces
-    the configured `state`, and stays the caller's to close. Pass `remote=True` where searches come from
-    a model or over a network: naming a source then turns on no key that the configuration does not.
+    the configured `state`, and stays the caller's to close. `extra_sources` are source classes that need
+    no packaging. Pass `remote=True` where searches come from a model or over a network: naming a source
+    then turns on no key that the configuration does not.
     """
 
     def __init__(
-        self, config: configuration.Config = None, *, store: Store | None = None, remote: bool = False
+        self,
+        config: configuration.Config = None,
+        *,
+        store: Store | None = None,
+        extra_sources: Iterable[type[Source]] = (),
+        remote: bool = False,
     ) -> None:
-        self.settings = configuration.load(config)
+        self.settings = configuration.load(config, extra_sources)
         if store is None and self.settings.state == "memory" and self.settings.cache:
             self.settings = replace(self.settings, cache="memory")  # The store would only hold a second copy.
         self._own_store = None if store else open_store(self.settings.state, cache_folder())
@@ -53,12 +58,12 @@ class AsyncClient:
 
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> Report:
         """Raises `UsageError` for bad arguments. A source's failure is in the report, and never raised."""
-        return await self.engine.search(*_split(query, options))
+        return await self._search(query, options)
 
     async def stream(self, query: str, **options: Unpack[SearchOptions]) -> AsyncGenerator[Report]:
         """A fresh ranking as each source answers. The last is final; leaving early cancels the search."""
         reports: asyncio.Queue[Report | None] = asyncio.Queue()
-        task = asyncio.create_task(self.engine.search(*_split(query, options), reports.put_nowait))
+        task = asyncio.create_task(self._search(query, options, reports.put_nowait))
         task.add_done_callback(lambda _: reports.put_nowait(None))
         try:
             while report := await reports.get():
@@ -78,11 +83,11 @@ class AsyncClient:
 
         saved = recording.load(Path(folder))
         bodies = recording.load_bodies(Path(folder), saved)
-        return await player.play(saved, bodies, configuration.load(saved.config))
+        extra = [own.adapter for own in self.settings.sources.values() if own.adapter]
+        return await player.play(saved, bodies, configuration.load(saved.config, extra))
 
     async def sources(self) -> list[SourceState]:
-        stations = (self.engine.station(name, named=True) for name in adapters.names())
-        return list(await asyncio.gather(*map(standing, stations)))
+        return await asyncio.gather(*map(self.engine.state, self.settings.source_names()))
 
     def metrics(self) -> dict[str, SourceMetrics]:
         """A snapshot of the counters and latencies of each source that this client has used."""
@@ -102,8 +107,13 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
+    def _search(
+        self, query: str, options: SearchOptions, on_report: Callable[[Report], None] | None = None
+    ) -> Coroutine[None, None, Report]:
+        criteria = {name: value for name, value in options.items() if name not in Controls.__optional_keys__}
+        search, recorder = make_search(query, cast(Criteria, criteria), now()), None
+        if folder := options.get("record"):
+            from sourcefold.replay.recorder import Recorder
 
-def _split(query: str, options: SearchOptions) -> tuple[Search, Controls]:
-    controls = {name: value for name, value in options.items() if name in Controls.__optional_keys__}
-    criteria = {name: value for name, value in options.items() if name not in controls}
-    return make_search(query, cast(Criteria, criteria), now()), cast(Controls, controls)
+            recorder = Recorder(Path(folder), self.settings)
+        return self.engine.search(search, options, recorder, on_report)

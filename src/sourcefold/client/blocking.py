@@ -1,7 +1,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from os import PathLike
@@ -10,10 +10,10 @@ from typing import Any, Self, Unpack
 from sourcefold.client.asynchronous import AsyncClient, SearchOptions
 from sourcefold.client.loop_thread import LoopThread
 from sourcefold.config import Config
-from sourcefold.model import Error, Page, Work
+from sourcefold.model import Error, Page, SourceState, Work
 from sourcefold.report import Report
-from sourcefold.runner.state import SourceState
 from sourcefold.runtime.metrics import SourceMetrics
+from sourcefold.source import Source
 from sourcefold.store import Store
 
 _starting = threading.RLock()
@@ -32,8 +32,15 @@ if hasattr(os, "register_at_fork"):
 class Client:
     """`AsyncClient` for code that is not async. Any number of threads may share one."""
 
-    def __init__(self, config: Config = None, *, store: Store | None = None, remote: bool = False) -> None:
-        self.settings = AsyncClient(config, store=store).settings
+    def __init__(
+        self,
+        config: Config = None,
+        *,
+        store: Store | None = None,
+        extra_sources: Iterable[type[Source]] = (),
+        remote: bool = False,
+    ) -> None:
+        self.settings = AsyncClient(config, store=store, extra_sources=extra_sources).settings
         self._make_client = partial(AsyncClient, self.settings, store=store, remote=remote)
         self._thread: LoopThread | None = None
         self._stop: Callable[[], object] = lambda: None

@@ -9,9 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.model import Error, UsageError
+from sourcefold.model import CLOSED, Error, UsageError
 
-_CLOSED = "the client was closed while it was in use"
 _STOP_WAIT = 6.0
 # Windows delivers Ctrl-C only between waits.
 _WAIT_SLICE = 0.5
@@ -32,14 +31,14 @@ class LoopThread:
             raise UsageError("a `stop` or `progress` hook cannot call the client that it runs in")
         if self._stopping:
             coroutine.close()
-            raise Error(_CLOSED)
+            raise Error(CLOSED)
         future = asyncio.run_coroutine_threadsafe(coroutine, self._loop)
         try:
             while not future.done() and self._thread.is_alive():
                 with suppress(TimeoutError, CancelledError):
                     future.exception(_WAIT_SLICE)
             if future.cancelled() or not future.done():
-                raise Error(_CLOSED)
+                raise Error(CLOSED)
             return future.result()
         finally:
             if self._thread.is_alive():

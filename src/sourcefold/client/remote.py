@@ -10,7 +10,6 @@ from typing import Annotated, Any, ClassVar, cast, get_args, get_origin
 import msgspec
 from msgspec import Meta, Struct
 
-from sourcefold.engine.core import Engine
 from sourcefold.model import Kind, UsageError, unknown_name
 from sourcefold.query.arguments import MAX_QUERY_CHARS, Criteria
 
@@ -125,17 +124,6 @@ def list_fields(shape: type[Arguments]) -> dict[str, bool]:
     """Each field's name, and whether it takes a list."""
     fields = msgspec.structs.fields(shape)
     return {field.name: get_origin(get_args(field.type)[0]) is tuple for field in fields}
-
-
-def can_name(engine: Engine, source: str) -> bool:
-    """Whether the user has given a source all that it needs."""
-    binding = engine.station(source, named=True).binding
-    return bool(
-        binding.settings.enabled
-        and not binding.key_problem()
-        and not binding.source.lacks()
-        and (not binding.info.needs_browser or engine.resources.browser)
-    )
 
 
 def arguments_schema(shape: type[Arguments]) -> dict[str, Any]:

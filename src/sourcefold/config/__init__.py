@@ -1,7 +1,7 @@
 """Finding, reading and checking the configuration."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from sourcefold.config.folders import config_file, user_path
 from sourcefold.config.schema import to_settings
 from sourcefold.config.settings import Settings
 from sourcefold.model import ConfigError
+from sourcefold.source import Source
 
 __all__ = ["Config", "find", "load", "with_feeds"]
 
@@ -20,17 +21,19 @@ type Config = Settings | Mapping[str, Any] | str | os.PathLike[str] | None
 MAX_BYTES = 4 * 2**20
 
 
-def load(config: Config = None) -> Settings:
+def load(config: Config = None, extra_sources: Iterable[type[Source]] = ()) -> Settings:
     """Settings from a mapping shaped like the TOML, from a path, or from the user's own file."""
-    if isinstance(config, Settings):
-        return config
+    known = config if isinstance(config, Settings) else Settings()
+    if extra_sources:
+        extra = adapters.by_name(extra_sources).items()
+        tables = {name: replace(known.source(name), adapter=adapter) for name, adapter in extra}
+        known = replace(known, sources=known.sources | tables)
     if isinstance(config, Mapping):
-        return to_settings(config, Path.cwd())
-    path = find(config)
-    if path is None:
-        return Settings()
+        return to_settings(config, Path.cwd(), known)
+    if isinstance(config, Settings) or (path := find(config)) is None:
+        return known
     try:
-        return to_settings(_read(path), path.absolute().parent)
+        return to_settings(_read(path), path.absolute().parent, known)
     except ConfigError as error:
         raise ConfigError(f"{path}: {error}") from None
 

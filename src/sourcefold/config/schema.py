@@ -3,37 +3,38 @@
 import os
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import replace
 
-from sourcefold import adapters
 from sourcefold.config.settings import LaneSettings, Settings, SourceSettings
 from sourcefold.model import ConfigError, Kind, UsageError, unknown_name
 from sourcefold.net.proxies import check_proxy
 from sourcefold.text.urls import web_url
 
-_COMMON_KEYS = frozenset(SourceSettings.__struct_fields__) - {"options"}
+_COMMON_KEYS = frozenset(SourceSettings.__struct_fields__) - {"options", "adapter"}
 _UNKNOWN_FIELD = re.compile(r"Object contains unknown field `(.*)`", re.S)
 
 
-def to_settings(mapping: Mapping[str, Any], folder: Path) -> Settings:
-    """Paths in `mapping` are taken as relative to `folder`."""
+def to_settings(mapping: Mapping[str, Any], folder: Path, known: Settings) -> Settings:
+    """Paths in `mapping` are taken as relative to `folder`. `known` holds the program's own sources."""
+    full_name = partial(_source_name, known)
     rest = _plain(mapping)
     source_tables = _tables(rest.pop("sources", {}), "sources")
     lane_tables = _tables(rest.pop("lanes", {}), "lanes")
     settings = _convert(rest, Settings, "")
     check_proxy(settings.proxy, "proxy")
-    by_name = {_source_name(name): _source(name, table, folder) for name, table in source_tables.items()}
+    by_name = {full_name(name): _source(name, table, folder, known) for name, table in source_tables.items()}
     if len(by_name) < len(source_tables):
         raise ConfigError("one source has two tables under different names; keep one")
     return replace(
         settings,
-        plan=settings.plan and tuple(dict.fromkeys(map(_source_name, settings.plan))),
-        lanes={_kind(kind): _lane(kind, table) for kind, table in lane_tables.items()},
-        sources=by_name,
+        plan=settings.plan and tuple(dict.fromkeys(map(full_name, settings.plan))),
+        lanes={_kind(kind): _lane(kind, table, known) for kind, table in lane_tables.items()},
+        sources=known.sources | by_name,
     )
 
 
@@ -52,9 +53,9 @@ def _tables(value: Any, place: str) -> dict[str, dict[str, Any]]:
     return value
 
 
-def _source_name(name: str) -> str:
+def _source_name(known: Settings, name: str) -> str:
     try:
-        return adapters.full_name(name)
+        return known.full_name(name)
     except UsageError as error:
         raise ConfigError(str(error)) from None
 
@@ -66,16 +67,17 @@ def _kind(name: Any) -> Kind:
     return kind
 
 
-def _lane(kind: str, table: dict[str, Any]) -> LaneSettings:
+def _lane(kind: str, table: dict[str, Any], known: Settings) -> LaneSettings:
     lane = _convert(table, LaneSettings, f"lanes.{kind}")
-    return replace(lane, tiers=lane.tiers and tuple(tuple(map(_source_name, tier)) for tier in lane.tiers))
+    tiers = lane.tiers and tuple(tuple(_source_name(known, name) for name in tier) for tier in lane.tiers)
+    return replace(lane, tiers=tiers)
 
 
-def _source(name: str, table: dict[str, Any], folder: Path) -> SourceSettings:
-    place = f"sources.{name}"
+def _source(name: str, table: dict[str, Any], folder: Path, known: Settings) -> SourceSettings:
+    place, name = f"sources.{name}", _source_name(known, name)
     common = _convert({key: table[key] for key in table.keys() & _COMMON_KEYS}, SourceSettings, place)
     own = {key: value for key, value in table.items() if key not in _COMMON_KEYS}
-    options = _convert(own, adapters.load(_source_name(name)).Options, place, siblings=_COMMON_KEYS)
+    options = _convert(own, known.adapter(name).Options, place, siblings=_COMMON_KEYS)
     check_proxy(common.proxy, f"{place}.proxy")
     if common.endpoint is not None and not web_url(common.endpoint):
         raise ConfigError(f"{place}.endpoint: expected an http or https URL")
@@ -83,7 +85,7 @@ def _source(name: str, table: dict[str, Any], folder: Path) -> SourceSettings:
         raise ConfigError(f"{place}.api_key: expected the key, or false for none")
     if common.api_key is not None and common.api_key_env:
         raise ConfigError(f"{place}: set api_key or api_key_env, not both")
-    return replace(common, options=options.relative_to(folder))
+    return replace(common, options=options.relative_to(folder), adapter=known.source(name).adapter)
 
 
 def _convert[T](

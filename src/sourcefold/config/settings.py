@@ -4,10 +4,12 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from sourcefold import adapters
 from sourcefold.matching.merging import SIMILARITY
 from sourcefold.model import Kind
 from sourcefold.query.arguments import MAX_LIMIT
 from sourcefold.ranking.fusion import RRF_K, SCORE_WEIGHT
+from sourcefold.source import Source
 
 MAX_TIMEOUT = 3600
 
@@ -47,6 +49,8 @@ class SourceSettings(Table, frozen=True, kw_only=True):
     cache_ttl: Seconds | None = None
     options: Any = None
     """The rest of the table, as the source's `Options`."""
+    adapter: Any = None
+    """The source's class, if the program gave it in `extra_sources`."""
 
 
 class LaneSettings(Table, frozen=True, kw_only=True):
@@ -108,6 +112,18 @@ class Settings(Table, frozen=True, kw_only=True):
 
     def source(self, name: str) -> SourceSettings:
         return self.sources.get(name, _DEFAULT_SOURCE)
+
+    def adapter(self, name: str) -> type[Source]:
+        return self.source(name).adapter or adapters.load(name)
+
+    def source_names(self) -> list[str]:
+        return [*adapters.names(), *self._extra_names()]
+
+    def full_name(self, name: str) -> str:
+        return adapters.full_name(name, self._extra_names())
+
+    def _extra_names(self) -> list[str]:
+        return [name for name, own in self.sources.items() if own.adapter]
 
 
 _DEFAULT_SOURCE = SourceSettings()

@@ -1,41 +1,34 @@
-"""Searches, from arguments to report."""
+"""Searches, from arguments to report. Front ends and features reach the sources only through this."""
 
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cached_property
-from inspect import isawaitable, iscoroutinefunction
+from functools import cached_property, partial
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypedDict
 
 from msgspec.structs import replace
 
-from sourcefold import adapters
 from sourcefold.config.settings import MAX_TIMEOUT, Settings
-from sourcefold.engine.build_report import make_report, rank, top_works
+from sourcefold.engine.build_report import Rerank, build_report
 from sourcefold.engine.cascade import Stop
 from sourcefold.engine.plan import NAMED, Lane, make_plan
-from sourcefold.engine.search_run import SearchRun
-from sourcefold.model import Outcome, Search, Terms, UsageError, Work
-from sourcefold.ranking.order import Ballot, Pool, Ranking, pool
+from sourcefold.engine.search_run import Findings, SearchRun
+from sourcefold.engine.source_task import Mode, SourceTask
+from sourcefold.model import Outcome, Search, SourceState, UsageError
 from sourcefold.report import Report
-from sourcefold.runner.source_runner import SourceRunner
-from sourcefold.runtime.configured_source import ConfiguredSource, find_key
+from sourcefold.runner.executor import Wrapper
+from sourcefold.runner.runners import Runners
+from sourcefold.runner.state import state_of
+from sourcefold.runtime.configured_source import ConfiguredSource
 from sourcefold.runtime.deadline import clock
 from sourcefold.runtime.resources import Resources
-from sourcefold.runtime.tasks import in_thread
 from sourcefold.store import Store
-from sourcefold.store.lru import Lru
 
 if TYPE_CHECKING:
-    from sourcefold.reading import Reader
+    from sourcefold.reading.reader import Reader
 
-_POOLED_HITS = 3000
 # With full text, a slow source must leave some of the deadline for reading.
 _READING_SHARE = 0.4
-
-type Rerank = Callable[[str, list[Work]], Iterable[Work] | Awaitable[Iterable[Work]]]
-"""From the query text and all candidates to the candidates in a better order."""
 
 
 class Progress(NamedTuple):
@@ -55,6 +48,14 @@ class Controls(TypedDict, total=False):
     record: str | PathLike[str] | None
 
 
+class Recorder(Protocol):
+    def prepare(self) -> None: ...
+
+    def wrapper_for(self, source: str) -> Wrapper: ...
+
+    def save(self, findings: Findings, report: Report, *, reranked: bool) -> None: ...
+
+
 def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
@@ -65,24 +66,11 @@ class Engine:
     def __init__(self, settings: Settings, store: Store, *, remote: bool = False) -> None:
         self.settings = settings
         self.resources = Resources(settings, store, remote=remote)
-        self._configured = {
-            *(settings.plan or ()),
-            *(name for lane in settings.lanes.values() for tier in lane.tiers or () for name in tier),
-        }
-        self._stations: dict[tuple[str, str | None, bool], SourceRunner] = {}
-        self._pools: Lru[Hashable, Pool] = Lru(_POOLED_HITS if settings.cache else 0)
-
-    def station(self, name: str, *, named: bool) -> SourceRunner:
-        named = name in self._configured or (named and not self.resources.remote)
-        key = name, find_key(name, self.settings, named=named), named
-        if key not in self._stations:
-            binding = ConfiguredSource(name, self.settings, self.resources.proxies, named=named)
-            self._stations[key] = SourceRunner(binding, self.resources)
-        return self._stations[key]
+        self.runners = Runners(self.resources)
 
     @cached_property
     def reader(self) -> Reader:
-        from sourcefold.reading import Reader
+        from sourcefold.reading.reader import Reader
 
         return Reader(self.resources)
 
@@ -93,86 +81,72 @@ class Engine:
             raise UsageError(f"timeout must be above 0 and at most {MAX_TIMEOUT} seconds, not {timeout!r}")
         return clock() + timeout
 
+    def plan(self, search: Search, settings: Settings | None = None) -> list[Lane]:
+        """What a search would ask, with the client's settings or others. Raises where the search would."""
+        return make_plan(search, settings or self.settings, self.resources)
+
+    def source(self, name: str, *, named: bool, settings: Settings | None = None) -> ConfiguredSource:
+        """A source as this client has it set up, unless `settings` differ for it."""
+        if settings is None or settings.source(name) == self.settings.source(name):
+            return self.runners.get(name, named=named).source
+        return ConfiguredSource(name, settings, self.resources.proxies, named=False)
+
+    def can_name(self, name: str) -> bool:
+        """Whether the user has given a source all that it needs."""
+        source = self.source(name, named=True)
+        return bool(
+            source.settings.enabled
+            and not source.key_problem()
+            and not source.adapter.lacks()
+            and (not source.info.needs_browser or self.resources.browser)
+        )
+
+    async def state(self, name: str) -> SourceState:
+        return await state_of(self.runners.get(name, named=True))
+
+    async def ask(self, source: ConfiguredSource, search: Search, timeout: float) -> SourceTask:
+        """One source's finished task. It is asked afresh, all that it gives is checked, and none merged."""
+        began, lane = clock(), Lane(NAMED, ((source.name,),))
+        task = SourceTask(self.runners.of(source), lane, search, began + timeout, Mode(True, thorough=True))
+        try:
+            await task.work
+        finally:
+            task.close(began, was_paused=task.was_paused)
+        return task
+
     async def search(
-        self, search: Search, controls: Controls, on_report: Callable[[Report], None] | None = None
+        self,
+        search: Search,
+        controls: Controls,
+        recorder: Recorder | None = None,
+        on_report: Callable[[Report], None] | None = None,
     ) -> Report:
         """`on_report` gets a fresh ranking whenever a source has answered and others have not."""
-        deadline = self.deadline(controls.get("timeout"))
-        search = replace(search, sources=tuple(dict.fromkeys(map(adapters.full_name, search.sources))))
-        lanes = make_plan(search, self.resources)
-        reader = self.reader if search.full_text else None
-        sources_deadline = deadline - (deadline - clock()) * _READING_SHARE if reader else deadline
-        fresh = controls.get("fresh", False)
-        recorder = None
-        if folder := controls.get("record"):
-            from sourcefold.replay.recorder import Recorder
+        ends_at = self.deadline(controls.get("timeout"))
+        search = replace(search, sources=tuple(dict.fromkeys(map(self.settings.full_name, search.sources))))
+        lanes, fresh = self.plan(search), controls.get("fresh", False)
+        read = partial(self.reader.fill, deadline=ends_at, fresh=fresh) if search.full_text else None
+        mode = Mode(fresh)
+        if recorder:
+            recorder.prepare()
+            mode = Mode(fresh=True, wrapper_for=recorder.wrapper_for)
+        run = SearchRun(search, lanes, self.runners, mode, controls.get("stop"))
+        reported = 0
 
-            recorder = Recorder(Path(folder))
-        run = SearchRun(
-            search,
-            lanes,
-            self.settings,
-            self._station_in,
-            self._pool,
-            stop=controls.get("stop"),
-            fresh=fresh,
-            tracks=recorder.track if recorder else None,
-        )
-        await run.complete(sources_deadline, _observer(controls.get("progress"), on_report))
-        ranking = rank(run)
-        order = await _reranked(ranking, search, hook) if (hook := controls.get("rerank")) else ranking.order
-        results = top_works(run, ranking, order)
-        if reader:
-            results = await reader.fill(results, deadline, fresh=fresh)
-        report = make_report(run, ranking, results)
+        async def on_change() -> None:
+            nonlocal reported
+            if progress := controls.get("progress"):
+                progress(Progress(run.outcomes, run.pending))
+            if on_report and len(run.outcomes) > reported:
+                findings, reported = await run.findings(), len(run.outcomes)
+                if run.pending:
+                    on_report(await build_report(findings, self.settings))
+
+        await run.complete(ends_at - (ends_at - clock()) * _READING_SHARE if read else ends_at, on_change)
+        findings = await run.findings()
+        report = await build_report(findings, self.settings, controls.get("rerank"), read)
         for outcome in report.outcomes:
             self.resources.metrics[outcome.source].count(outcome)
         if recorder:
-            recorder.save(run, report, reranked=hook is not None)
+            recorder.save(findings, report, reranked=controls.get("rerank") is not None)
         return report
-
-    def _station_in(self, name: str, lane: Lane) -> SourceRunner:
-        return self.station(name, named=lane.name == NAMED)
-
-    def _pool(self, ballots: Sequence[Ballot], terms: Terms) -> Pool:
-        """Merging is most of a cached search's work, so it is remembered for the very same hits."""
-        # A kept pool holds its hits, so their ids cannot pass to other objects.
-        key = terms, *((*ballot[:3], *[id(found.hit) for found in ballot.found]) for ballot in ballots)
-        if (pooled := self._pools.get(key)) is None:
-            pooled = pool(ballots, terms, self.settings.ranking.similarity)
-            self._pools.put(key, pooled, 1 + sum(map(len, pooled.choices)))
-        return pooled
-
-
-def _observer(
-    progress: Callable[[Progress], None] | None, on_report: Callable[[Report], None] | None
-) -> Callable[[SearchRun], None]:
-    reported = 0
-
-    def observe(run: SearchRun) -> None:
-        nonlocal reported
-        if progress:
-            progress(Progress(run.outcomes(), run.pending))
-        if on_report and (answered := len(run.outcomes())) > reported:
-            reported = answered
-            ranking = rank(run)
-            on_report(make_report(run, ranking, top_works(run, ranking, ranking.order)))
-
-    return observe
-
-
-async def _reranked(ranking: Ranking, search: Search, rerank: Rerank) -> list[int]:
-    works = [ranking.work(at) for at in ranking.order]
-    places = {work.id: at for work, at in zip(works, ranking.order, strict=True)}
-    # A model takes time, and other searches share this loop.
-    chosen = (
-        rerank(search.text, works)
-        if iscoroutinefunction(rerank)
-        else await in_thread(rerank, search.text, works)
-    )
-    if isawaitable(chosen):
-        chosen = await chosen
-    try:
-        return list(dict.fromkeys(places[work.id] for work in chosen))
-    except KeyError, AttributeError, TypeError:
-        raise UsageError("rerank must return works that it was given, in their new order") from None

@@ -19,7 +19,7 @@ from sourcefold.model import (
     SourceStatus,
 )
 from sourcefold.query.filters import Filters
-from sourcefold.runner.leg import Reply
+from sourcefold.runner.source_runner import Reply
 
 
 def passing(delivery: Delivery, source: str, filters: Filters, dropped: Counter[str]) -> list[Found]:

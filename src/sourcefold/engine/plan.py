@@ -5,11 +5,11 @@ from math import ceil
 
 from msgspec import Struct
 
-from sourcefold import adapters
-from sourcefold.config.settings import LaneSettings
+from sourcefold.config.settings import LaneSettings, Settings
 from sourcefold.model import Health, Kind, Search, UsageError
 from sourcefold.query.parser import parse
 from sourcefold.runtime.resources import Resources
+from sourcefold.source import Info
 
 Tiers = tuple[tuple[str, ...], ...]
 
@@ -41,11 +41,14 @@ class Lane(Struct, frozen=True):
         return [name for tier in self.tiers for name in tier]
 
 
-def make_plan(search: Search, resources: Resources) -> list[Lane]:
-    settings = resources.settings
+def first_sources(lanes: Sequence[Lane]) -> list[str]:
+    return [name for lane in lanes for name in lane.tiers[0]]
+
+
+def make_plan(search: Search, settings: Settings, resources: Resources) -> list[Lane]:
     listing = not parse(search.text).terms.groups
     if names := search.sources or settings.plan:
-        return [_named_lane(names, search, listing)]
+        return [_named_lane([settings.adapter(name).info for name in names], search, listing)]
     if listing and not (settings.has_feeds and "blog" in (search.kinds or ["blog"])):
         raise UsageError("the query is empty; only feeds and arxiv_oai can list their newest without one")
     kinds: Sequence[Kind] = ("blog",) if listing else search.kinds
@@ -60,8 +63,8 @@ def make_plan(search: Search, resources: Resources) -> list[Lane]:
     return [lane for lane in lanes if lane.tiers]
 
 
-def _named_lane(names: Sequence[str], search: Search, listing: bool) -> Lane:
-    infos = [adapters.load(name).info for name in names]
+def _named_lane(infos: list[Info], search: Search, listing: bool) -> Lane:
+    names = [info.name for info in infos]
     if search.kinds:
         infos = [info for info in infos if info.kind in search.kinds]
         if not infos:

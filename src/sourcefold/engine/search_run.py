@@ -1,160 +1,133 @@
-"""One search under way: its lanes side by side, under one deadline."""
+"""One search under way: it starts and stops every source's task, and merges what they find."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable
 from math import inf
+from typing import NamedTuple
 
-from sourcefold.config.settings import Settings
 from sourcefold.engine.cascade import Cascade, Stop
 from sourcefold.engine.plan import NAMED, Lane
-from sourcefold.engine.source_task import SourceTask
-from sourcefold.model import LaneRun, Outcome, Search, SourceError, Terms
-from sourcefold.query.arguments import to_query
-from sourcefold.query.filters import Filters
-from sourcefold.ranking.order import Ballot, Pool
-from sourcefold.runner.source_runner import SourceRunner
-from sourcefold.runner.track import Track
+from sourcefold.engine.source_task import LATE, Mode, SourceTask
+from sourcefold.model import CutOff, LaneRun, Outcome, Search, SourceError
+from sourcefold.query.parser import parse
+from sourcefold.ranking.order import Pool, pool
+from sourcefold.runner.runners import Runners
 from sourcefold.runtime.deadline import clock
+from sourcefold.runtime.tasks import in_thread
 from sourcefold.text.cleaning import duration
 
-# A timer that is this late shows that the process was stopped, or too busy to read what had come.
-_PAUSE = 1.0
+# More hits than this take long enough to merge that other searches would notice.
+_MERGED_ON_THE_LOOP = 200
+
+
+class Findings(NamedTuple):
+    """All that a report is made from."""
+
+    search: Search
+    lanes: list[Lane]
+    lane_runs: tuple[LaneRun, ...]
+    tasks: list[SourceTask]
+    pool: Pool
 
 
 class SearchRun:
-    """`thorough` is for watches: all that is fetched is checked, and each feed has the whole time."""
-
     def __init__(
-        self,
-        search: Search,
-        lanes: list[Lane],
-        settings: Settings,
-        station: Callable[[str, Lane], SourceRunner],
-        pool: Callable[[Sequence[Ballot], Terms], Pool],
-        *,
-        stop: Stop | None = None,
-        fresh: bool = False,
-        thorough: bool = False,
-        tracks: Callable[[str], Track] | None = None,
+        self, search: Search, lanes: list[Lane], runners: Runners, mode: Mode, stop: Stop | None = None
     ) -> None:
-        self.search = search
-        self.lanes = lanes
-        self.settings = settings
-        self.query = to_query(search)
-        self._station = station
-        self._pool = pool
-        self._fresh = fresh
-        self._thorough = thorough
-        self._was_paused = False
-        self._tracks = tracks
-        self._deadline = inf
-        self._changed = asyncio.Event()
-        self._cascades = [
-            Cascade(
-                lane,
-                self.errand,
-                settings.cascade,
-                self._start,
-                lambda ballots: pool(ballots, self.query.terms),
-                stop,
-            )
-            for lane in lanes
-        ]
+        self._search = search
+        self._lanes = lanes
+        self._runners = runners
+        self._mode = mode
+        self._settings = runners.settings
+        self._tasks: dict[Cascade, list[SourceTask]] = {
+            Cascade(lane, self._settings.cascade, stop): [] for lane in lanes
+        }
+        self._pools: dict[tuple[SourceTask, ...], Pool] = {}
 
     @property
-    def errands(self) -> list[SourceTask]:
-        return [errand for cascade in self._cascades for errand in cascade.errands]
+    def tasks(self) -> list[SourceTask]:
+        return [task for tasks in self._tasks.values() for task in tasks]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [task.outcome for task in self.tasks if task.outcome]
 
     @property
     def pending(self) -> list[str]:
-        return [errand.name for errand in self.errands if errand.running]
+        return [task.name for task in self.tasks if not task.outcome]
 
-    def errand(self, name: str, lane: Lane) -> SourceTask:
-        return SourceTask(self._station(name, lane), lane.name, self.search, self.query)
-
-    def pool(self) -> Pool:
-        return self._pool([ballot for errand in self.errands for ballot in errand.ballots], self.query.terms)
-
-    def outcomes(self) -> list[Outcome]:
-        """In the plan's order. Tiers that were not reached appear once the search is over."""
-        known = {errand.name: errand.outcome for errand in self.errands}
-        if not self.pending:
-            for name in (name for lane in self.lanes for name in lane.sources if name not in known):
-                reason = "its tier was not reached" if self.settings.source(name).enabled else "disabled"
-                known[name] = Outcome(source=name, status="skipped", notes=(reason,))
-        return [outcome for lane in self.lanes for name in lane.sources if (outcome := known.get(name))]
-
-    def lane_runs(self) -> tuple[LaneRun, ...]:
-        return tuple(cascade.receipt(final=not self.pending) for cascade in self._cascades)
-
-    async def complete(self, deadline: float, on_change: Callable[[SearchRun], None] | None = None) -> None:
-        self._deadline = deadline
-        loop, began = asyncio.get_running_loop(), clock()
+    async def complete(self, ends_at: float, on_change: Callable[[], Awaitable[None]] | None = None) -> None:
+        """`on_change` is called whenever something has happened and some source has yet to answer."""
+        began, was_paused = clock(), False
         try:
-            while (wake_at := self._advance()) is not None:
-                if on_change:
-                    on_change(self)
-                timer = loop.call_at(wake_at, self._changed.set)
-                try:
-                    await self._changed.wait()
-                finally:
-                    timer.cancel()
-                self._changed.clear()
-                self._was_paused |= clock() - wake_at > _PAUSE
+            while True:
+                answered = len(self.outcomes)
+                wake_at = min([await self._advance(cascade, ends_at) for cascade in self._tasks])
+                wake_at = min(wake_at, await self._give_up_on_stalled())
+                if on_change and self.pending:
+                    await on_change()
+                if len(self.outcomes) > answered:
+                    continue  # A source answered meanwhile, and its lane may not have been judged.
+                if not (running := [task.work for task in self.tasks if not task.outcome]):
+                    return
+                wake_at = max(wake_at, clock())
+                done, _ = await asyncio.wait(
+                    running, timeout=wake_at - clock(), return_when="FIRST_COMPLETED"
+                )
+                for work in done:
+                    work.result()
+                was_paused |= clock() - wake_at > LATE
         finally:
-            for errand in self.errands:
-                errand.cancel()
-                errand.settle_doubts(began, was_paused=self._was_paused)
+            was_paused |= any(task.was_paused for task in self.tasks)
+            for task in self.tasks:
+                task.close(began, was_paused=was_paused)
 
-    def _start(self, errand: SourceTask, lane: Lane) -> None:
-        binding = errand.binding
-        if not binding.settings.enabled:
-            errand.skip("disabled")
-        elif lane.name != NAMED and not binding.info.dated and not self._keeps_undated(errand):
-            errand.skip("it has no dates, and cannot apply this date filter itself")
-        else:
-            errand.start(
-                self._deadline,
-                self._changed.set,
-                patient=lane.required is None,
-                fresh=self._fresh,
-                thorough=self._thorough,
-                tracks=self._tracks,
-            )
+    async def findings(self) -> Findings:
+        """As they stand. Use them before the next `await`, since the tasks in them go on."""
+        answered, merged = -1, None
+        while merged is None or answered != len(self.outcomes):
+            answered, merged = len(self.outcomes), await self._merged(self.tasks)
+        runs = (cascade.receipt(tasks, final=not self.pending) for cascade, tasks in self._tasks.items())
+        return Findings(self._search, self._lanes, tuple(runs), self.tasks, merged)
 
-    def _keeps_undated(self, errand: SourceTask) -> bool:
-        try:
-            return Filters(self.query, errand.binding.source.upstream_filters(self.query)).keeps_undated
-        except Exception:
-            return True  # The errand meets the same bug, and reports it.
+    async def _advance(self, cascade: Cascade, ends_at: float) -> float:
+        """Carry out what the cascade decides, and return when to ask it again."""
+        tasks, lane = self._tasks[cascade], cascade.lane
+        while True:
+            while cascade.must_judge(answered := sum(bool(task.outcome) for task in tasks)):
+                # An old answer is shown, but is no reason to stop looking for a current one.
+                merged = await self._merged(task for task in tasks if task.outcome and not task.outcome.stale)
+                cascade.judge(clock(), tasks, answered, merged.candidates)
+            orders = cascade.advance(clock(), tasks, time_is_left=clock() < ends_at)
+            for task in orders.cut:
+                task.interrupt(CutOff("timeout", "the lane had enough"))
+            if not orders.start:
+                return orders.wake_at
+            for name in orders.start:
+                runner = self._runners.get(name, named=lane.name == NAMED)
+                tasks.append(SourceTask(runner, lane, self._search, ends_at, self._mode))
 
-    def _advance(self) -> float | None:
-        """When to look again, or None if the search is over."""
-        now = clock()
-        for errand in self.errands:
-            if errand.running and now - errand.deadline > _PAUSE:
-                errand.interrupt(SourceError("timeout", "this process was paused or too busy; try again"))
-            elif errand.running and now >= errand.deadline:
-                errand.time_out()
-        # However short the deadline, the first tier is started, so that it times out and is not skipped.
-        time_is_left = now < self._deadline or not self.errands
-        timers = [cascade.advance(now, time_is_left=time_is_left) for cascade in self._cascades]
-        timers.append(self._give_up_on_stalled(now))
-        deadlines = [errand.deadline for errand in self.errands if errand.running]
-        return min(*timers, *deadlines) if deadlines else None
-
-    def _give_up_on_stalled(self, now: float) -> float:
+    async def _give_up_on_stalled(self) -> float:
         """A lane with no tier to turn to may hold up a full list only for `patience`."""
-        waiting = [cascade for cascade in self._cascades if cascade.running]
-        stalled = [errand for cascade in waiting if cascade.is_stalled for errand in cascade.running]
-        if not stalled or len(self._cascades) == 1:
+        if len(self._lanes) == 1:
             return inf
-        patience = self.settings.cascade.patience
+        patience = self._settings.cascade.patience
         wake_at = inf
-        for errand in stalled:
-            if now < (give_up_at := errand.excused_until + patience):
+        for task in [task for cascade, tasks in self._tasks.items() if cascade.is_stalled for task in tasks]:
+            if task.outcome:
+                continue
+            if clock() < (give_up_at := task.excused_until + patience):
                 wake_at = min(wake_at, give_up_at)
-            elif len(self.pool().candidates) >= self.search.limit:
+            elif len((await self._merged(self.tasks)).candidates) >= self._search.limit:
                 advice = "name it in `sources` to wait longer"
-                errand.interrupt(SourceError("timeout", f"no answer within {duration(patience)}; {advice}"))
+                task.interrupt(SourceError("timeout", f"no answer within {duration(patience)}; {advice}"))
         return wake_at
+
+    async def _merged(self, tasks: Iterable[SourceTask]) -> Pool:
+        answered = tuple(task for task in tasks if task.ballots)
+        if answered not in self._pools:
+            ballots = [ballot for task in answered for ballot in task.ballots]
+            arguments = ballots, parse(self._search.text).terms, self._settings.ranking.similarity
+            is_small = sum(len(ballot.found) for ballot in ballots) <= _MERGED_ON_THE_LOOP
+            self._pools[answered] = pool(*arguments) if is_small else await in_thread(pool, *arguments)
+        return self._pools[answered]

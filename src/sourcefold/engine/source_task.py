@@ -1,140 +1,141 @@
-"""One source's share of one search."""
+"""One source in one search: its phrasings, its deadline, the filters and its outcome."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from math import inf
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sourcefold.engine.outcome import account, passing
-from sourcefold.model import (
-    Outcome,
-    Query,
-    Search,
-    SourceError,
-)
+from sourcefold.engine.plan import NAMED, Lane
+from sourcefold.model import Outcome, Search, SourceError
+from sourcefold.query.arguments import to_query
 from sourcefold.query.filters import Filters
 from sourcefold.ranking.order import Ballot
-from sourcefold.runner.driver import internal_error
-from sourcefold.runner.leg import Leg, Reply
-from sourcefold.runner.source_runner import SourceRunner
-from sourcefold.runner.track import Track
-from sourcefold.runtime.deadline import Deadline, clock
+from sourcefold.runner.adapter_run import internal_error
+from sourcefold.runner.executor import Wrapper
+from sourcefold.runner.source_runner import Question, Reply, SourceRunner
+from sourcefold.runtime.deadline import Deadline, OwnTimeout, clock
 from sourcefold.text.cleaning import duration
+
+LATE = 1.0
+"""A timer that is this late shows that the process was stopped, or too busy to read what had come."""
+
+
+class Mode(NamedTuple):
+    fresh: bool = False
+    thorough: bool = False
+    """For watches: all that is fetched is checked, and each feed has the whole time."""
+    wrapper_for: Callable[[str], Wrapper] | None = None
+    """A recorder's. It is called with the source's name, once for each phrasing."""
 
 
 class SourceTask:
-    def __init__(self, station: SourceRunner, lane: str, search: Search, query: Query) -> None:
-        self.binding = station.binding
-        self.name = station.binding.name
+    """Starts when it is made. `work` is done once there is an `outcome`."""
+
+    def __init__(self, runner: SourceRunner, lane: Lane, search: Search, ends_at: float, mode: Mode) -> None:
+        self.source = runner.source
+        self.name = runner.source.name
+        self.lane = lane
         self.outcome: Outcome | None = None
         self.ballots: list[Ballot] = []
         self.replies: list[Reply] = []
-        self.started_at: float | None = None
-        self.deadline = inf
-        self._station = station
-        self._lane = lane
+        self.was_paused = False
+        self._runner = runner
         self._search = search
-        self._query = query
-        self._legs: list[Leg] = []
-        self._tasks: list[asyncio.Task[None]] = []
-        self._own_timeout = False
+        self._query = to_query(search)
+        self._started_at = clock()
+        self._deadlines: list[Deadline] = []
+        self._stop: asyncio.Future[SourceError] = asyncio.get_running_loop().create_future()
+        self.work = asyncio.create_task(self._run(ends_at, mode), eager_start=True)
 
     @property
-    def running(self) -> bool:
-        return self.started_at is not None and self.outcome is None
+    def was_asked(self) -> bool:
+        return bool(self._deadlines)
 
     @property
     def excused_until(self) -> float:
         """When it started, for the lane's timers: a wait for pacing is not held against it."""
-        return (self.started_at or 0.0) + max((leg.paced for leg in self._legs), default=0.0)
-
-    def start(
-        self,
-        deadline: float,
-        on_finish: Callable[[], None],
-        *,
-        patient: bool,
-        fresh: bool,
-        thorough: bool,
-        tracks: Callable[[str], Track] | None,
-    ) -> None:
-        self.started_at = now = clock()
-        self.deadline = min(deadline, now + (self.binding.settings.timeout or inf))
-        self._own_timeout = self.deadline < deadline
-        schedule = Deadline(self.deadline, patient, thorough)
-        if thorough and self.binding.info.reads_documents:
-            # Under one deadline for all, the feeds at the end of a long list would never be read.
-            schedule = Deadline(inf, patient, thorough, answer_timeout=self.deadline - now)
-            self.deadline = inf
-        self._legs = [
-            Leg(self._station, query, self._search, fresh=fresh, track=tracks(self.name) if tracks else None)
-            for query in self.binding.queries(self._query)
-        ]
-        if problem := self.binding.key_problem():
-            self.interrupt(problem)
-            return
-
-        async def run(leg: Leg) -> None:
-            await leg.run(copy(schedule))
-            if self._finish_if_answered():
-                on_finish()
-
-        if not self._finish_if_answered():
-            self._tasks = [
-                self._station.background.start(run(leg), expendable=True)
-                for leg in self._legs
-                if not leg.reply
-            ]
-
-    def skip(self, reason: str) -> None:
-        self.outcome = Outcome(source=self.name, status="skipped", notes=(reason,))
-
-    def settle_doubts(self, began: float, *, was_paused: bool) -> None:
-        for leg in self._legs:
-            leg.settle_doubt(began, was_paused=was_paused)
-
-    def time_out(self) -> None:
-        waited = duration(round(self.deadline - (self.started_at or 0.0), 2))
-        setting = f"`timeout` under [sources.{self.name}]" if self._own_timeout else "the timeout"
-        self.interrupt(SourceError("timeout", f"no answer within {waited}; try again, or raise {setting}"))
+        return self._started_at + max((each.excused for each in self._deadlines), default=0.0)
 
     def interrupt(self, error: SourceError) -> None:
-        for leg in self._legs:
-            leg.end(error, own_timeout=self._own_timeout and clock() >= self.deadline)
-        self.cancel()
-        self._finish_if_answered()
+        """Settle for what has come. The outcome follows in a moment."""
+        if not self._stop.done():
+            self._stop.set_result(error)
 
-    def cancel(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+    def close(self, began: float, *, was_paused: bool) -> None:
+        """Call this when the search that `began` then is over, however it ended."""
+        self.work.cancel()
+        for reply in self.replies:
+            if reply.doubt:
+                self._runner.settle(reply.doubt, began, was_paused=was_paused)
 
-    def _finish_if_answered(self) -> bool:
-        replies = [leg.reply for leg in self._legs if leg.reply]
-        if self.outcome or len(replies) < len(self._legs):
-            return False
-        self.replies = replies
-        try:
-            self.outcome = self._account(replies)
-        except Exception as bug:
-            self.outcome = Outcome(
-                source=self.name, status="failed", error=internal_error(self.name, bug).failure
+    async def _run(self, search_ends_at: float, mode: Mode) -> None:
+        if reason := self._reason_to_skip():
+            self.outcome = Outcome(source=self.name, status="skipped", notes=(reason,))
+            return
+        ends_at = min(search_ends_at, self._started_at + (self.source.settings.timeout or inf))
+        deadline = Deadline(ends_at, patient=self.lane.required is None, thorough=mode.thorough)
+        if mode.thorough and self.source.info.reads_documents:
+            # Under one deadline for all, the feeds at the end of a long list would never be read.
+            deadline.at, deadline.answer_timeout = inf, ends_at - self._started_at
+        questions = [
+            Question(
+                query, self._search, mode.fresh, mode.wrapper_for(self.name) if mode.wrapper_for else None
             )
-        return True
+            for query in self.source.queries(self._query)
+        ]
+        self._deadlines = [copy(deadline) for _ in questions]
+        timer = asyncio.get_running_loop().call_at(deadline.at, self._time_out, ends_at, search_ends_at)
+        try:
+            asked = zip(questions, self._deadlines, strict=True)
+            self.replies = await asyncio.gather(*(self._runner.ask(*each, self._stop) for each in asked))
+        finally:
+            timer.cancel()
+        try:
+            self.outcome = self._account(questions)
+        except Exception as bug:
+            failure = internal_error(self.name, bug).failure
+            self.outcome = Outcome(source=self.name, status="failed", error=failure)
 
-    def _account(self, replies: list[Reply]) -> Outcome:
-        settings = self.binding.settings
-        filters = Filters(self._query, self.binding.source.upstream_filters(self._legs[0].query))
+    def _reason_to_skip(self) -> str | None:
+        if not self.source.settings.enabled:
+            return "disabled"
+        if self.lane.name == NAMED or self.source.info.dated:
+            return None
+        try:
+            filters = Filters(self._query, self.source.adapter.upstream_filters(self._query))
+        except Exception:
+            return None  # `_account` meets the same bug, and reports it.
+        return None if filters.keeps_undated else "it has no dates, and cannot apply this date filter itself"
+
+    def _time_out(self, ends_at: float, search_ends_at: float) -> None:
+        self.was_paused = clock() - ends_at > LATE
+        waited = f"no answer within {duration(round(ends_at - self._started_at, 2))}; try again, or raise"
+        if self.was_paused:
+            self.interrupt(SourceError("timeout", "this process was paused or too busy; try again"))
+        elif ends_at < search_ends_at:
+            self.interrupt(OwnTimeout("timeout", f"{waited} `timeout` under [sources.{self.name}]"))
+        else:
+            self.interrupt(SourceError("timeout", f"{waited} the timeout"))
+
+    def _account(self, questions: list[Question]) -> Outcome:
+        source = self.source
+        filters = Filters(self._query, source.adapter.upstream_filters(questions[0].query))
         dropped: Counter[str] = Counter()
         lists = [
-            passing(reply.delivery, self.name, filters, dropped)[: settings.max_results] for reply in replies
+            passing(reply.delivery, self.name, filters, dropped)[: source.settings.max_results]
+            for reply in self.replies
         ]
-        self.ballots = [Ballot(self._lane, self.binding.upstream, settings.weight, found) for found in lists]
+        self.ballots = [
+            Ballot(self.lane.name, source.upstream, source.settings.weight, each) for each in lists
+        ]
         return replace(
-            account(self.name, replies, [leg.query.text for leg in self._legs], sum(map(len, lists))),
+            account(self.name, self.replies, [each.query.text for each in questions], sum(map(len, lists))),
             filters=filters.handling(),
             dropped=dict(sorted(dropped.items())),
-            elapsed_ms=round((clock() - (self.started_at or 0.0)) * 1000),
+            elapsed_ms=round((clock() - self._started_at) * 1000),
         )

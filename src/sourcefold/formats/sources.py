@@ -1,6 +1,6 @@
 """A source's billing and limits in words."""
 
-from sourcefold.runner.state import SourceState
+from sourcefold.model import SourceState
 from sourcefold.text.cleaning import duration
 
 

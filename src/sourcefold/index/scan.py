@@ -45,8 +45,7 @@ class Scan:
 def scans_of(shelf: Shelf, query: Query) -> list[Scan]:
     """One for the query, and one for each expansion."""
     scans = [Scan(shelf, matcher(terms)) for terms in (query.terms, *query.expansions)]
-    # A new shelf is scanned on arrival, so that little is left to do at the deadline. One from the
-    # cache may need no scan at all, if the same query has been answered from it.
+    # A new shelf is scanned on arrival, so that little is left to do at the deadline.
     if not shelf.was_scanned:
         for scan in scans:
             scan.counts()

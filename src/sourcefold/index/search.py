@@ -10,19 +10,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import accumulate, compress
 from operator import iadd, mul
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sourcefold.index.scan import Scan
 from sourcefold.index.shelf import Shelf
-from sourcefold.model import Hit, Query, Terms
+from sourcefold.model import Delivery, Hit, Kind, Query, Terms
 from sourcefold.query.filters import Filters
 from sourcefold.query.matcher import matcher
 from sourcefold.query.parser import dispensable_words
 from sourcefold.ranking.bm25 import rarity, saturation
 from sourcefold.ranking.fusion import fuse, places
 from sourcefold.text.cleaning import fold, plain
+from sourcefold.text.hits import clean_hit, is_usable
 
 # A word that no query has, so that a phrase cannot run from one field into the next.
 _BETWEEN_FIELDS = " qzq "
@@ -30,17 +30,14 @@ _SPARE_HITS = 3
 _MOST_COPIES = 10
 
 
-class Chosen(NamedTuple):
-    hits: list[Hit]
-    dropped: Counter[str]
-    relaxed: bool
-    """Nothing had all the words of a question, so the hits have most of them."""
-    unfinished: bool
-    """Time ran out before enough entries had been checked."""
-
-
-def choose(shelves: Sequence[Sequence[Scan]], query: Query, out_of_time: Callable[[], bool]) -> Chosen:
-    """The best hits of all shelves, each of which was scanned for the query and then for each expansion."""
+def with_best_entries(
+    delivery: Delivery,
+    shelves: Sequence[Sequence[Scan]],
+    query: Query,
+    kind: Kind,
+    out_of_time: Callable[[], bool],
+) -> Delivery:
+    """Adds the best hits of all shelves, each of which was scanned for the query and each expansion."""
     # Cleaning a hit is most of the cost, so only a few spares are handed over.
     count = query.limit if query.limit_is_configured else query.limit + max(_SPARE_HITS, query.limit // 10)
     rankings = [
@@ -53,7 +50,16 @@ def choose(shelves: Sequence[Sequence[Scan]], query: Query, out_of_time: Callabl
         fused = fuse(places(list(map(entry_key, each))) for each in (hits, *others))
         order = sorted(fused, key=fused.__getitem__, reverse=True)
         hits = [replace(by_key[key], score=fused[key]) for key in order]
-    return Chosen(hits, rankings[0].dropped, rankings[0].relaxed, any(each.unfinished for each in rankings))
+    usable = [cleaned for hit in hits if is_usable(cleaned := clean_hit(hit, kind))]
+    dropped = Counter(delivery.dropped) + rankings[0].dropped + Counter(no_link=len(hits) - len(usable))
+    delivery = replace(delivery, hits=(*delivery.hits, *usable), dropped=dict(dropped))
+    if rankings[0].relaxed:
+        note = "no entry has all the words of the question; these have most of them"
+        delivery = replace(delivery, notes=(*delivery.notes, note))
+    if any(each.unfinished for each in rankings):
+        note = "time ran out while entries were being checked; raise the timeout"
+        delivery = replace(delivery, notes=(*delivery.notes, note), truncated=True, transient=True)
+    return delivery
 
 
 def entry_key(hit: Hit) -> tuple[str | None, ...]:

@@ -62,8 +62,6 @@ class Shelf:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self.authority: float | None = None
-        self.edition = object()
-        """Stands for these very entries, without keeping them in memory."""
         # Filled in place, so that twins share it.
         self._texts: dict[str, Texts] = {}
         self._lengths: list[int] = []

@@ -5,10 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sourcefold.config.settings import CircuitSettings
 from sourcefold.model import CircuitOpen, Failure, Offline, Refusal, SourceError
-from sourcefold.runtime.tasks import Background
-from sourcefold.store import ResilientStore
+from sourcefold.runtime.resources import Resources
 from sourcefold.store.typed import amend
 from sourcefold.text.cleaning import duration
 
@@ -25,15 +23,6 @@ _LONGEST_PROBE = 60.0
 
 Admission = Literal["clean", "closed", "probe"]
 """`clean` is closed with no failure counted."""
-
-
-def counts_against(failure: Failure) -> bool:
-    return failure.kind not in _NOT_THE_SERVICE
-
-
-def may_be_ours(failure: Failure) -> bool:
-    """Whether trouble on our side looks the same."""
-    return failure.kind in _MAY_BE_OUR_NETWORK
 
 
 class CircuitRecord(Struct, omit_defaults=True):
@@ -89,17 +78,15 @@ EXCUSED = Refusal("timeout", "the service is not to blame")
 
 def is_doubtful(error: SourceError) -> bool:
     """Whether only the other sources can show that `error` is the service's fault."""
-    return may_be_ours(error.failure) and not isinstance(error, Offline | Refusal)
+    return error.kind in _MAY_BE_OUR_NETWORK and not isinstance(error, Offline | Refusal)
 
 
 class Circuit:
-    def __init__(
-        self, key: str, settings: CircuitSettings, store: ResilientStore, background: Background
-    ) -> None:
-        self._background = background
-        self._settings = settings
+    def __init__(self, key: str, resources: Resources) -> None:
+        self._background = resources.background
+        self._settings = resources.settings.circuit
         self._has_failed = False
-        self._amend = partial(amend, store, key, CircuitRecord)
+        self._amend = partial(amend, resources.store, key, CircuitRecord)
 
     async def admit(self, time_left: float) -> Admission:
         verdict = await self._amend(lambda record, now: record.admit(now, time_left))
@@ -117,14 +104,14 @@ class Circuit:
         def settle(record: CircuitRecord, now: float) -> None:
             if error is None:
                 record.succeed(admission)
-            elif counts_against(error.failure) and not isinstance(error, Offline | Refusal):
+            elif error.kind not in _NOT_THE_SERVICE and not isinstance(error, Offline | Refusal):
                 record.fail(admission, error.failure, now, self._settings.failures, self._settings.open_for)
             elif admission == "probe":
                 record.abandon_probe()
 
         await self._amend(settle)
 
-    async def standing(self) -> tuple[float | None, Failure | None]:
+    async def state(self) -> tuple[float | None, Failure | None]:
         """The seconds for which it stays open, and why."""
         return await self._amend(
             lambda record, now: (

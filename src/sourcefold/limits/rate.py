@@ -1,4 +1,4 @@
-"""Waiting for a turn at a service, in a queue that every process shares."""
+"""Pacing, concurrency, daily quota and cool-downs at a service, in a queue that every process shares."""
 
 import asyncio
 import os
@@ -144,15 +144,15 @@ def _midnight_after(now: float, zone: tzinfo) -> float:
 _BRIEF_WAIT = 0.5
 
 
-def rate_limiter_of(binding: ConfiguredSource, resources: Resources) -> RateLimiter:
-    rate = binding.rate
+def rate_limiter_of(source: ConfiguredSource, resources: Resources) -> RateLimiter:
+    rate = source.rate
     limits = Limits(rate.min_interval, rate.max_concurrency, rate.daily_quota, UTC)
     if rate.daily_quota is not None and rate.quota_zone != "UTC":
         from zoneinfo import ZoneInfo
 
         limits = limits._replace(zone=ZoneInfo(rate.quota_zone))
-    fails_closed = binding.billed and binding.settings.daily_quota is not None
-    return RateLimiter(binding.rate_key, limits, resources, lambda: binding.path, fails_closed=fails_closed)
+    fails_closed = source.billed and source.settings.daily_quota is not None
+    return RateLimiter(source.rate_key, limits, resources, lambda: source.path, fails_closed=fails_closed)
 
 
 class RateLimiter:
@@ -178,7 +178,7 @@ class RateLimiter:
         self._own_queue = asyncio.Semaphore(unpaced) if unpaced else nullcontext()
 
     @asynccontextmanager
-    async def turn(self, schedule: Deadline) -> AsyncIterator[None]:
+    async def turn(self, deadline: Deadline) -> AsyncIterator[None]:
         """Hold a turn for one request, or raise `Refusal`."""
         ticket = os.urandom(6).hex()
         queued = answered = False
@@ -189,7 +189,7 @@ class RateLimiter:
         async with self._own_queue:
             try:
                 queued = True
-                await self._wait(ticket, schedule)
+                await self._wait(ticket, deadline)
                 queued = False
                 yield
                 answered = True
@@ -201,7 +201,7 @@ class RateLimiter:
         path = self._path()
         await self._amend(lambda record, now: record.cool_down(path, now + seconds, quota=quota))
 
-    async def standing(self) -> tuple[float | None, int | None]:
+    async def state(self) -> tuple[float | None, int | None]:
         """The seconds of cool-down and the requests of today's quota that are left."""
         path, quota = self._path(), self._limits.daily_quota
 
@@ -212,13 +212,13 @@ class RateLimiter:
 
         return await self._amend(look)
 
-    async def _wait(self, ticket: str, schedule: Deadline) -> None:
+    async def _wait(self, ticket: str, deadline: Deadline) -> None:
         loop = asyncio.get_running_loop()
-        began, paced_before = loop.time(), schedule.paced
+        began, paced_before = loop.time(), deadline.paced
         one_interval = self._limits.interval + self._limits.margin
-        longest = inf if schedule.patient else max(one_interval, _BRIEF_WAIT)
-        while isinstance(verdict := await self._ask(ticket, longest, schedule.left), Wait):
-            schedule.paced = min(paced_before + loop.time() - began + verdict.expected, one_interval)
+        longest = inf if deadline.patient else max(one_interval, _BRIEF_WAIT)
+        while isinstance(verdict := await self._ask(ticket, longest, deadline.left), Wait):
+            deadline.paced = min(paced_before + loop.time() - began + verdict.expected, one_interval)
             longest = inf
             await asyncio.sleep(verdict.nap)
         if isinstance(verdict, Failure):

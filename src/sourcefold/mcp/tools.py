@@ -6,7 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.client.remote import MAX_RESULTS, Arguments, SearchArguments, can_name
+from sourcefold.client.remote import MAX_RESULTS, Arguments, SearchArguments
 from sourcefold.engine.core import now
 from sourcefold.evidence.context import document_page, document_passages
 from sourcefold.evidence.explaining import stopped_early
@@ -14,9 +14,8 @@ from sourcefold.formats.citations import WRITERS
 from sourcefold.formats.sources import billing
 from sourcefold.matching.merging import merge
 from sourcefold.mcp.shown_works import ShownWorks
-from sourcefold.model import Error, Found, Hit, UsageError, Work
+from sourcefold.model import Error, Found, Hit, SourceState, UsageError, Work
 from sourcefold.query.arguments import MAX_QUERY_CHARS
-from sourcefold.runner.state import SourceState
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.text.cleaning import duration, shorten
 from sourcefold.text.dates import instant
@@ -57,7 +56,7 @@ class CiteCall(Arguments, frozen=True, kw_only=True):
 class Tools:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
-        self._memory = ShownWorks(client.engine.resources)
+        self._shown = ShownWorks(client.engine.resources)
 
     async def search(self, call: SearchCall) -> str:
         """Search papers, news, blogs and the web at once. Returns each work once, with its [id], title, date,
@@ -73,7 +72,7 @@ class Tools:
         context = await in_thread(report.context, call.budget)
         if report.status == "failed" and not stopped_early(report.status, report.outcomes):
             raise Error(context)
-        self._memory.keep(report.results)
+        self._shown.keep(report.results)
         return context
 
     async def read(self, call: ReadCall) -> str:
@@ -100,10 +99,10 @@ class Tools:
 
     async def sources(self, call: Arguments) -> str:
         """List the sources that `search` can name, with what each covers and whether it is resting."""
-        standings = await self._client.sources()
-        usable = [each for each in standings if can_name(self._client.engine, each.name)]
+        states = await self._client.sources()
+        usable = [each for each in states if self._client.engine.can_name(each.name)]
         lines = [_described(each) for each in usable]
-        if others := [each.name for each in standings if each not in usable]:
+        if others := [each.name for each in states if each not in usable]:
             lines.append(f"Only the user can turn on: {', '.join(others)}.")
         return "\n".join(lines)
 
@@ -115,14 +114,14 @@ class Tools:
         # The id is the one that a search gives this URL, and a search knows more of the work.
         link = target if "://" in target else page.url
         [(work, _)] = merge([Found(Hit(title=page.title or link, url=link), "read", 1, instant(now()))])
-        if (known := await self._memory.recall(work.id)) and known.sources != work.sources:
+        if (known := await self._shown.recall(work.id)) and known.sources != work.sources:
             work = known
-        self._memory.keep([work])
+        self._shown.keep([work])
         return replace(work, text=page.text)
 
     async def _recalled(self, written: str) -> Work:
         id = written.strip(" []").lower()
-        if work := await self._memory.recall(id):
+        if work := await self._shown.recall(id):
             return work
         raise UsageError(f"no recent result has the id {shorten(id, 80)!r}; search again, or read its URL")
 

@@ -2,6 +2,7 @@
 
 from sourcefold.model.deliveries import Delivery
 from sourcefold.model.errors import (
+    CLOSED,
     CircuitOpen,
     ConfigError,
     CutOff,
@@ -19,6 +20,7 @@ from sourcefold.model.outcomes import FailedPart, FilterHandling, Outcome, Sourc
 from sourcefold.model.pages import Page
 from sourcefold.model.query import Filter, Query, SafeSearch, Search, Term, Terms
 from sourcefold.model.receipts import Health, LaneRun, LaneState, Receipt, TierRun
+from sourcefold.model.states import KeyState, SourceState
 from sourcefold.model.works import (
     Answer,
     Author,
@@ -35,6 +37,7 @@ from sourcefold.model.works import (
 )
 
 __all__ = [
+    "CLOSED",
     "Answer",
     "Author",
     "CircuitOpen",
@@ -52,6 +55,7 @@ __all__ = [
     "Health",
     "Hit",
     "Image",
+    "KeyState",
     "Kind",
     "LaneRun",
     "LaneState",
@@ -68,6 +72,7 @@ __all__ = [
     "Search",
     "Sighting",
     "SourceError",
+    "SourceState",
     "SourceStatus",
     "Status",
     "Term",

@@ -31,6 +31,8 @@ ErrorKind = Literal[
     "internal",
 ]
 
+CLOSED = "the client was closed while it was in use"
+
 _TRANSIENT_KINDS = frozenset({"network", "timeout", "rate_limited", "unavailable"})
 
 

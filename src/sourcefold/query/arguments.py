@@ -23,19 +23,20 @@ _EVERY_LANGUAGE = ("all", "any", "auto")
 _USUAL_LONE_LABEL = re.compile(r"[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|dev|app|xn--[\w-]+|localhost")
 
 Names = str | Iterable[str] | None
+Kinds = Kind | Iterable[Kind] | None
 
 
 class Criteria(TypedDict, total=False):
     """What to find. None is the same as leaving an argument out."""
 
     sources: Names
-    kinds: Names
+    kinds: Kinds
     limit: int | None
     since: str | date | None
     until: str | date | None
     language: str | None
     region: str | None
-    safe_search: str | None
+    safe_search: SafeSearch | None
     sites: Names
     exclude_sites: Names
     expansions: Names

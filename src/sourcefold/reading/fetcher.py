@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sourcefold.limits.hosts import Hosts
+from sourcefold.limits.hosts import HostLimiter
 from sourcefold.model import SourceError
 from sourcefold.net.guard import Guard
 from sourcefold.net.transport import Route
@@ -16,6 +16,8 @@ from sourcefold.runtime.tasks import in_thread
 from sourcefold.source import Request, Response, status_error
 
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.8,*/*;q=0.5"}
+_PER_HOST = 4
+_CONNECTIONS = 64
 _USUAL_PAUSE = 30.0
 _LONGEST_PAUSE = 86400.0
 # arXiv takes further requests after a 403 for an attack: https://info.arxiv.org/help/robots.html
@@ -35,7 +37,7 @@ class Fetcher:
             proxy=settings.proxy,
             guard=None if read.allow_private else Guard(in_thread, trust_proxy=read.trust_proxy),
         )
-        self._hosts = Hosts(resources)
+        self._hosts = HostLimiter(resources, _CONNECTIONS)
         self._robots = Robots(
             lambda url: self._transport.send(Request(url=url), self._route),
             resources.cache,
@@ -50,7 +52,7 @@ class Fetcher:
             interval = await self._robots.permit(hop) if obey_robots else 0.0
             if hop.startswith(ARXIV_PDFS):
                 interval = max(interval, ARXIV_INTERVAL)
-            async with self._hosts.turn(hop, interval, deadline):
+            async with self._hosts.turn(hop, _PER_HOST, interval=interval, wait_until=deadline):
                 yield
 
         response = await self._transport.send(Request(url=url, headers=_ACCEPT), self._route, turn)

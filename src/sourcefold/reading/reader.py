@@ -2,11 +2,10 @@
 
 import asyncio
 import time
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote, urljoin
-from weakref import WeakValueDictionary
 
 from msgspec import Struct, json
 from msgspec.structs import replace
@@ -19,6 +18,7 @@ from sourcefold.reading.workers import Workers
 from sourcefold.runtime.cache import Kept
 from sourcefold.runtime.deadline import clock
 from sourcefold.runtime.resources import Resources
+from sourcefold.runtime.sharing import Sharing
 from sourcefold.text.private_urls import hide
 from sourcefold.text.secrets import fingerprint, without_userinfo
 
@@ -53,7 +53,7 @@ class Reader:
         ttl = resources.settings.cache_ttl
         self._ttl = _CACHE_TTL if ttl is None else ttl
         self._cache = resources.cache if self._ttl else None
-        self._reading: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._sharing: Sharing[_Reading] = Sharing(lambda reading: not reading.extract.provisional)
         self._workers = Workers()
         resources.closing.callback(self._workers.close)
 
@@ -128,7 +128,9 @@ class Reader:
         try:
             async with asyncio.timeout_at(deadline):
                 for _ in range(_MAX_REFRESHES + 1):
-                    reading = await self._cached(url, deadline, rules)
+                    reading = await self._sharing.run(
+                        (url, rules), partial(self._cached, url, deadline, rules)
+                    )
                     if not reading.extract.moved_to:
                         return reading.moved or without_userinfo(url), reading.extract
                     url = reading.extract.moved_to
@@ -144,15 +146,13 @@ class Reader:
         settings = self._settings
         reach = settings.allow_private, settings.trust_proxy
         key = "page:" + fingerprint(__version__, url, reach, settings.max_pdf_pages, settings.max_chars)
-        # Callers that want one page at the same time make one request.
-        async with self._reading.setdefault(key, asyncio.Lock()):
-            kept: Kept[_Reading] | None = self._cache.peek(key) or await self._cache.get(key, _Reading)
-            if kept and not fresh and kept.age < self._ttl and (kept.value.obeyed_robots or not obey_robots):
-                return kept.value
-            reading = await self._afresh(url, deadline, obey_robots)
-            if not (reading.extract.provisional or self._resources.holds_token(json.encode(reading))):
-                self._cache.put(key, reading, self._ttl)
-            return reading
+        kept: Kept[_Reading] | None = self._cache.peek(key) or await self._cache.get(key, _Reading)
+        if kept and not fresh and kept.age < self._ttl and (kept.value.obeyed_robots or not obey_robots):
+            return kept.value
+        reading = await self._afresh(url, deadline, obey_robots)
+        if not (reading.extract.provisional or self._resources.holds_token(json.encode(reading))):
+            self._cache.put(key, reading, self._ttl)
+        return reading
 
     async def _afresh(self, url: str, deadline: float, obey_robots: bool) -> _Reading:
         self._workers.warm_up()

@@ -1,15 +1,14 @@
 """robots.txt, as RFC 9309 has it."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from weakref import WeakValueDictionary
 
 from protego import Protego
 from yarl import URL
 
 from sourcefold.model import Refusal, SourceError
 from sourcefold.runtime.cache import Cache, Kept
+from sourcefold.runtime.sharing import Sharing
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.source import Response
 from sourcefold.store.lru import Lru
@@ -30,17 +29,14 @@ class Robots:
         self._cache = cache
         self._scope = scope
         self._known: Lru[str, Kept[Protego | SourceError]] = Lru(_MEMORY_BYTES)
-        self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._learning: Sharing[Kept[Protego | SourceError]] = Sharing()
 
     async def permit(self, url: str) -> float:
         """The seconds that the site wants between requests. Raises if `url` is not for robots."""
         origin = str(URL(url).origin())
-        async with self._asking.setdefault(origin, asyncio.Lock()):
-            known = self._known.get(origin)
-            if not known or known.age > (
-                _LIFETIME if isinstance(known.value, Protego) else _FAILURE_LIFETIME
-            ):
-                known = await self._learn(origin)
+        known = self._known.get(origin)
+        if not known or known.age > (_LIFETIME if isinstance(known.value, Protego) else _FAILURE_LIFETIME):
+            known = await self._learning.run(origin, lambda: self._learn(origin))
         if isinstance(rules := known.value, SourceError):
             raise type(rules).of(rules.failure)
         if not rules.can_fetch(url, _AGENT):

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from sourcefold.engine.plan import Lane
-from sourcefold.model import Failure, LaneRun, Search, UsageError
+from sourcefold.model import CircuitOpen, CutOff, Failure, LaneRun, Refusal, Search, SourceError, UsageError
 from sourcefold.store.files import draft_in, remove_abandoned_drafts
 
 FORMAT = "sourcefold/recording/1"
@@ -19,11 +19,24 @@ MANIFEST = "recording.json"
 MAX_BYTES = 2 * 2**30
 
 Cause = Literal["service", "rejected", "circuit_open", "cut_off"]
+_ERRORS: dict[Cause, type[SourceError]] = {
+    "cut_off": CutOff,
+    "circuit_open": CircuitOpen,
+    "rejected": Refusal,
+    "service": SourceError,
+}
 
 
 class Mishap(Struct, frozen=True):
     failure: Failure
     cause: Cause = "service"
+
+    @classmethod
+    def of(cls, error: SourceError) -> Mishap:
+        return cls(error.failure, next(name for name, kind in _ERRORS.items() if isinstance(error, kind)))
+
+    def error(self) -> SourceError:
+        return _ERRORS[self.cause].of(self.failure)
 
 
 class Take(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -1,96 +1,98 @@
-"""Playing a recorded search again, offline and under its own clock and cut-offs."""
+"""Playing a recorded search again, offline and with the cut-offs that it had."""
+
+import asyncio
+from collections import defaultdict, deque
+from functools import partial
+from math import inf
+from typing import Any
 
 from msgspec.structs import replace
 
 from sourcefold.config.settings import Settings
-from sourcefold.engine.build_report import make_report, rank, top_works
+from sourcefold.engine.build_report import build_report
 from sourcefold.engine.search_run import SearchRun
-from sourcefold.engine.source_task import SourceTask
-from sourcefold.model import LaneRun, SourceError
-from sourcefold.ranking.order import pool
-from sourcefold.replay.format import LegRecord, Mishap, Recording, Take
-from sourcefold.replay.recorder import ERROR_CLASSES
+from sourcefold.engine.source_task import Mode
+from sourcefold.model import SourceError, Work
+from sourcefold.replay.format import LegRecord, Recording, Take
 from sourcefold.report import Report
-from sourcefold.runner.source_runner import SourceRunner
-from sourcefold.runner.track import Script, Track
+from sourcefold.runner.adapter_run import AdapterRun
+from sourcefold.runner.documents import parse_document
+from sourcefold.runner.runners import Runners
+from sourcefold.runner.source_runner import Question, Reply, SourceRunner
 from sourcefold.runtime.configured_source import ConfiguredSource
+from sourcefold.runtime.deadline import Deadline
 from sourcefold.runtime.resources import Resources
-from sourcefold.source import Response
+from sourcefold.source import Call, Document, Pause, Response
+from sourcefold.source.steps import Exchange
 from sourcefold.store import MemoryStore
+from sourcefold.text.private_urls import public_url
 
 
-def _error(mishap: Mishap) -> SourceError:
-    return ERROR_CLASSES[mishap.cause].of(mishap.failure)
+class _ReplayingExecutor:
+    """Answers each part with its recorded results in order, and then with how the run ended."""
+
+    def __init__(self, leg: LegRecord, bodies: dict[str, bytes]) -> None:
+        no_reply = SourceError("unavailable", "the recording has no reply to this request", False)
+        self.ending = leg.ending.error() if leg.ending else no_reply
+        self._bodies = bodies
+        self._takes: defaultdict[str, deque[Take]] = defaultdict(deque)
+        for take in leg.takes:
+            # An earlier release may have hidden less of the address that names a feed.
+            self._takes[public_url(take.part)].append(take)
+
+    async def perform(self, step: Exchange | Pause, part: str) -> Any:
+        if isinstance(step, Pause):
+            return None
+        if isinstance(step, Call):
+            raise SourceError("unavailable", "this source is not HTTP, so it cannot be replayed", False)
+        if not (takes := self._takes[public_url(part)]):
+            raise self.ending
+        if (take := takes.popleft()).mishap:
+            raise take.mishap.error()
+        body = self._bodies.get(take.body or "", b"")
+        response = Response(status=take.status, url=take.url, headers=take.headers, body=body)
+        return await parse_document(step, response) if isinstance(step, Document) else response
 
 
-def _track(leg: LegRecord, bodies: dict[str, bytes]) -> Track:
-    def result(take: Take) -> Response | SourceError:
-        if take.mishap:
-            return _error(take.mishap)
-        return Response(
-            status=take.status, url=take.url, headers=take.headers, body=bodies.get(take.body or "", b"")
-        )
+class _ReplayingRunner(SourceRunner):
+    def __init__(
+        self, recording: Recording, bodies: dict[str, bytes], source: ConfiguredSource, resources: Resources
+    ) -> None:
+        super().__init__(source, resources)
+        self._legs = iter(recording.sources[source.name].legs)
+        self._bodies = bodies
 
-    results = [(take.part, result(take)) for take in leg.takes]
-    return Track(Script(results, _error(leg.ending) if leg.ending else None, begun=leg.begun))
-
-
-class _Replay(SearchRun):
-    """Asks just the sources that the recorded search reached, and decides nothing anew."""
-
-    def __init__(self, recording: Recording, bodies: dict[str, bytes], resources: Resources) -> None:
-        settings = resources.settings
-        legs = {name: iter(record.legs) for name, record in recording.sources.items()}
-        super().__init__(
-            recording.search,
-            recording.lanes,
-            settings,
-            lambda name, lane: SourceRunner(
-                ConfiguredSource(name, settings, resources.proxies, named=False), resources
-            ),
-            lambda ballots, terms: pool(ballots, terms, settings.ranking.similarity),
-            tracks=lambda name: _track(next(legs[name], LegRecord()), bodies),
-        )
-        self._recording = recording
-        self._errands: list[SourceTask] = []
-
-    @property
-    def errands(self) -> list[SourceTask]:
-        return self._errands
-
-    def lane_runs(self) -> tuple[LaneRun, ...]:
-        return self._recording.lane_runs
-
-    async def play(self) -> None:
-        records = self._recording.sources
-        for lane in self.lanes:
-            for name in filter(records.__contains__, lane.sources):
-                self._errands.append(errand := self.errand(name, lane))
-                self._start(errand, lane)
-        while self.pending:
-            await self._changed.wait()
-            self._changed.clear()
-        for errand in self._errands:
-            errand.outcome = errand.outcome and replace(
-                errand.outcome, elapsed_ms=records[errand.name].elapsed_ms
-            )
+    async def ask(self, question: Question, deadline: Deadline, stop: asyncio.Future[SourceError]) -> Reply:
+        leg = next(self._legs, LegRecord())
+        executor = _ReplayingExecutor(leg, self._bodies)
+        if not leg.begun:
+            return Reply.failed(question.query, executor.ending)
+        run = AdapterRun(self.source.adapter, question.query)
+        await run.run(executor)
+        return Reply(await run.delivery(), run.error)
 
 
 async def play(recording: Recording, bodies: dict[str, bytes], settings: Settings) -> Report:
-    resources = Resources(replace(settings, cache=False), MemoryStore())
-    run = _Replay(recording, bodies, resources)
-    try:
-        await run.play()
-    finally:
-        await resources.close(store_too=True)
-    ranking = rank(run)
-    order = ranking.order
-    if recording.reranked is not None:
-        places = {ranking.candidates[at].work.id: at for at in order}
-        order = [places[name] for name in recording.reranked if name in places]
-    results = top_works(run, ranking, order)
-    for at, work in enumerate(results):
-        if work.id in recording.texts:
-            text, text_error = recording.texts[work.id]
-            results[at] = replace(work, text=text, text_error=text_error)
-    return make_report(run, ranking, results)
+    # The sources that the search reached become one tier, so that nothing is decided anew.
+    reached = [
+        replace(lane, tiers=(tuple(filter(recording.sources.__contains__, lane.sources)),), required=None)
+        for lane in recording.lanes
+    ]
+    runners = Runners(Resources(settings, MemoryStore()), partial(_ReplayingRunner, recording, bodies))
+    run = SearchRun(recording.search, reached, runners, Mode())
+    await run.complete(inf)
+    for task in run.tasks:
+        task.outcome = task.outcome and replace(
+            task.outcome, elapsed_ms=recording.sources[task.name].elapsed_ms
+        )
+
+    async def rerank(text: str, works: list[Work]) -> list[Work]:
+        by_id = {work.id: work for work in works}
+        return [by_id[name] for name in recording.reranked or () if name in by_id]
+
+    async def read(works: list[Work]) -> list[Work]:
+        texts = [recording.texts.get(work.id, (work.text, work.text_error)) for work in works]
+        return [replace(work, text=a, text_error=b) for work, (a, b) in zip(works, texts, strict=True)]
+
+    findings = (await run.findings())._replace(lanes=recording.lanes, lane_runs=recording.lane_runs)
+    return await build_report(findings, settings, None if recording.reranked is None else rerank, read)

@@ -3,55 +3,96 @@
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from sourcefold.engine.search_run import SearchRun
+from sourcefold.config.settings import Settings
+from sourcefold.engine.search_run import Findings
 from sourcefold.engine.source_task import SourceTask
-from sourcefold.model import CircuitOpen, CutOff, Refusal, SourceError
+from sourcefold.model import SourceError
 from sourcefold.replay import format as recording
-from sourcefold.replay.format import Cause, LegRecord, Mishap, Recording, SourceRecord, Take
+from sourcefold.replay.format import LegRecord, Mishap, Recording, SourceRecord, Take
 from sourcefold.report import RecordingError, Report
-from sourcefold.runner.track import Noted, Track
+from sourcefold.runner.executor import LiveExecutor, Wrapper
 from sourcefold.runtime.configured_source import ConfiguredSource
-from sourcefold.source import Document, Request, Response
+from sourcefold.source import Call, Document, Pause, Render, Request, Response
+from sourcefold.source.steps import Exchange
 from sourcefold.text.private_urls import all_redactions, has_credentials, hide, public_url, without_keys
 from sourcefold.text.secrets import REDACTED, redact
-
-ERROR_CLASSES: dict[Cause, type[SourceError]] = {
-    "cut_off": CutOff,
-    "circuit_open": CircuitOpen,
-    "rejected": Refusal,
-    "service": SourceError,
-}
 
 _PRIVATE_HEADERS = ("cookie", "auth", "token", "key", "forwarded", "-ip")
 
 
+class _Noted(NamedTuple):
+    part: str
+    step: Request | Document | Render
+    result: Response | SourceError
+
+
+class _RecordingExecutor:
+    """Notes the exchanges of one run of an adapter."""
+
+    def __init__(self) -> None:
+        self.live: LiveExecutor | None = None
+        self.noted: list[_Noted] = []
+        self.documents: list[str] = []
+        """The location of each that was asked for, whether or not it came."""
+
+    def wrap(self, live: LiveExecutor) -> Self:
+        self.live = live
+        return self
+
+    async def perform(self, step: Exchange | Pause, part: str) -> Any:
+        """An exchange is noted only as the adapter gets it, so that a replay has the same cut-off."""
+        assert self.live
+        if isinstance(step, Pause | Call):
+            return await self.live.perform(step, part)
+        if isinstance(step, Document):
+            self.documents.append(step.location)
+        response = None
+        try:
+            response = await self.live.fetch(step)
+            result = (
+                await self.live.documents.parse(step, response) if isinstance(step, Document) else response
+            )
+        except SourceError as error:
+            self.noted.append(_Noted(part, step, response or error))
+            raise
+        self.noted.append(_Noted(part, step, response))
+        return result
+
+
 class Recorder:
-    def __init__(self, folder: Path) -> None:
-        recording.prepare_folder(folder)
+    def __init__(self, folder: Path, settings: Settings) -> None:
         self._folder = folder
-        self._tracks: defaultdict[str, list[Track]] = defaultdict(list)
+        self._settings = settings
+        self._executors: defaultdict[str, list[_RecordingExecutor]] = defaultdict(list)
         self._bodies: dict[str, bytes] = {}
         self._is_private = False
         self._redactions: dict[str, str] = {}
 
-    def track(self, source: str) -> Track:
-        self._tracks[source].append(Track())
-        return self._tracks[source][-1]
+    def prepare(self) -> None:
+        recording.prepare_folder(self._folder)
 
-    def save(self, run: SearchRun, report: Report, *, reranked: bool) -> None:
-        records = {errand.name: self._source_record(errand, run.settings.contact) for errand in run.errands}
-        sources = {name: {"enabled": False} for name, own in run.settings.sources.items() if not own.enabled}
-        sources |= {errand.name: _source_config(errand.binding) for errand in run.errands}
-        texts = {work.id: (work.text, work.text_error) for work in report.results if run.search.full_text}
+    def wrapper_for(self, source: str) -> Wrapper:
+        self._executors[source].append(executor := _RecordingExecutor())
+        return executor.wrap
+
+    def save(self, findings: Findings, report: Report, *, reranked: bool) -> None:
+        records = {task.name: self._source_record(task) for task in findings.tasks}
+        sources = {
+            name: {"enabled": False} for name, own in self._settings.sources.items() if not own.enabled
+        }
+        sources |= {task.name: _source_config(task.source) for task in findings.tasks}
+        texts = {
+            work.id: (work.text, work.text_error) for work in report.results if findings.search.full_text
+        }
         saved = Recording(
-            search=run.search,
-            config={"ranking": run.settings.ranking, "sources": sources},
-            lanes=run.lanes,
-            lane_runs=run.lane_runs(),
+            search=findings.search,
+            config={"ranking": self._settings.ranking, "sources": sources},
+            lanes=findings.lanes,
+            lane_runs=findings.lane_runs,
             sources=records,
             reranked=[work.id for work in report.results] if reranked else None,
             texts=msgspec.json.decode(hide(msgspec.json.encode(texts), self._redactions)),
@@ -61,14 +102,14 @@ class Recorder:
         except OSError as error:
             raise RecordingError(f"cannot record into {self._folder}: {error.strerror}", report) from None
 
-    def _source_record(self, errand: SourceTask, contact: str | None) -> SourceRecord:
-        tracks = self._tracks[errand.name]
-        secrets = list(filter(None, (errand.binding.api_key, contact)))
+    def _source_record(self, task: SourceTask) -> SourceRecord:
+        executors = self._executors[task.name]
+        secrets = list(filter(None, (task.source.api_key, self._settings.contact)))
         # A private feed's address also stands in the feed itself, and in the OPML list that names it.
-        addresses = _feed_addresses(tracks) if errand.binding.info.reads_documents else []
+        addresses = _feed_addresses(executors) if task.source.info.reads_documents else []
         # Even without its token, the text of a private feed is for its owner alone.
         self._is_private |= any(map(has_credentials, addresses))
-        replacements = all_redactions([*addresses, errand.binding.settings.endpoint or ""])
+        replacements = all_redactions([*addresses, task.source.settings.endpoint or ""])
         self._redactions |= replacements
 
         def hidden(content: bytes) -> bytes:
@@ -76,15 +117,15 @@ class Recorder:
 
         legs = [
             LegRecord(
-                begun=track.begun,
-                takes=[self._take(errand.name, noted, hidden) for noted in track.noted],
-                ending=_mishap(reply.error) if reply.error else None,
+                begun=executor.live is not None,
+                takes=[self._take(task.name, noted, hidden) for noted in executor.noted],
+                ending=Mishap.of(reply.error) if reply.error else None,
             )
-            for track, reply in zip(tracks, errand.replies, strict=True)
+            for executor, reply in zip(executors, task.replies, strict=True)
         ]
-        return SourceRecord(legs=legs, elapsed_ms=errand.outcome.elapsed_ms if errand.outcome else 0)
+        return SourceRecord(legs=legs, elapsed_ms=task.outcome.elapsed_ms if task.outcome else 0)
 
-    def _take(self, source: str, noted: Noted, hide: Callable[[bytes], bytes]) -> Take:
+    def _take(self, source: str, noted: _Noted, hide: Callable[[bytes], bytes]) -> Take:
         def hide_text(text: str) -> str:
             return hide(text.encode(errors="replace")).decode()
 
@@ -93,7 +134,7 @@ class Recorder:
         request = f"{method} {without_keys(hide_text(_url(noted)))}"
         sent = msgspec.json.decode(hide(msgspec.json.encode(sent)))
         if isinstance(result, SourceError):
-            return Take(part=part, request=request, sent=sent, mishap=_mishap(result))
+            return Take(part=part, request=request, sent=sent, mishap=Mishap.of(result))
         name = f"{len(self._bodies) + 1:03}-{source}.body"
         self._bodies[name] = hide(result.body)
         headers = {
@@ -113,34 +154,28 @@ class Recorder:
         )
 
 
-def _feed_addresses(tracks: list[Track]) -> list[str]:
+def _feed_addresses(executors: list[_RecordingExecutor]) -> list[str]:
     """Those that were asked for, also where no answer came, and those that they led to."""
-    asked = [location for track in tracks for location in track.documents]
-    results = (noted.result for track in tracks for noted in track.noted)
+    asked = [location for executor in executors for location in executor.documents]
+    results = (noted.result for executor in executors for noted in executor.noted)
     return asked + [result.url for result in results if isinstance(result, Response)]
 
 
-def _url(noted: Noted) -> str:
+def _url(noted: _Noted) -> str:
     if isinstance(noted.step, Request):
         return noted.step.full_url
     return noted.step.location if isinstance(noted.step, Document) else noted.step.url
 
 
-def _mishap(error: SourceError) -> Mishap:
-    return Mishap(
-        error.failure, next(cause for cause, kind in ERROR_CLASSES.items() if isinstance(error, kind))
-    )
-
-
-def _source_config(binding: ConfiguredSource) -> dict[str, Any]:
-    own = binding.settings
+def _source_config(source: ConfiguredSource) -> dict[str, Any]:
+    own = source.settings
     table = {
         "enabled": own.enabled,
         "weight": own.weight,
         "max_results": own.max_results,
         "endpoint": own.endpoint,
-        "api_key": REDACTED if binding.api_key else False,
-        **msgspec.to_builtins(binding.source.options),
+        "api_key": REDACTED if source.api_key else False,
+        **msgspec.to_builtins(source.adapter.options),
     }
     return {name: _public(value) for name, value in table.items() if value is not None}
 

@@ -1,166 +1,144 @@
-"""One run of an adapter, which identical searches share."""
+"""One run of an adapter: stepping its generator, and handing over what it has found."""
 
 import asyncio
-from contextlib import suppress
+import logging
+from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import replace
-
-from sourcefold.config.settings import MAX_TIMEOUT
-from sourcefold.limits.circuit import Admission
-from sourcefold.model import Delivery, FailedPart, Failure, Query, SourceError
+from sourcefold.index.search import with_best_entries
+from sourcefold.model import Delivery, Failure, Query, SourceError
+from sourcefold.query.off_topic import is_off_topic
 from sourcefold.runner.collector import Collector
-from sourcefold.runner.documents import Documents
-from sourcefold.runner.driver import Driver
-from sourcefold.runner.sender import Sender
-from sourcefold.runner.track import Noted, Track
-from sourcefold.runtime.cache import STALE_FOR
-from sourcefold.runtime.deadline import Deadline, clock
+from sourcefold.runner.documents import is_large
+from sourcefold.runner.executor import Executor
+from sourcefold.runtime.deadline import Deadline
 from sourcefold.runtime.tasks import in_thread
-from sourcefold.source import Call, Document, Pause, Render, Request, Response, Shelf, Source
-from sourcefold.source.steps import Exchange
-from sourcefold.text.private_urls import public_url
+from sourcefold.source import Document, Flow, Parallel, Pause, Response, Shelf, Source
+from sourcefold.source.steps import Exchange, Finding, Step
 
+# Seconds past the deadline for ranking the entries that have arrived.
 _OVERTIME = 0.06
-"""Seconds past the deadline for ranking what has arrived."""
+
+_Awaited = Exchange | Pause | Parallel
+
+log = logging.getLogger("sourcefold")
 
 
 class AdapterRun:
-    task: asyncio.Task[None]
-
-    def __init__(
-        self,
-        source: Source,
-        query: Query,
-        schedule: Deadline,
-        sender: Sender,
-        documents: Documents,
-        *,
-        fresh: bool,
-        track: Track | None,
-    ) -> None:
-        self.harvest = Collector(source, query)
-        self.schedule = schedule
-        self.passengers = 0
-        self.timed_out: SourceError | None = None
-        """Set when the flight is given up on for the service's own slowness."""
-        self.given_up = False
-        self.admission: Admission | None = None
-        """How the circuit let it through, until a search takes over the duty to tell the circuit its end."""
-        self._driver = Driver(self.harvest)
-        self._sender = sender
-        self._documents = documents
-        self._fresh = fresh
-        self._track = track
-        self._cached: list[bool] = []
-        self._stale: dict[str, Failure] = {}
-        self._delivery: Delivery | None = None
+    def __init__(self, adapter: Source, query: Query) -> None:
+        self._adapter = adapter
+        self._query = query
+        self._collector = Collector(adapter, query)
+        self._waiting: dict[Collector, tuple[Flow, Document]] = {}
+        self._ended = False
 
     @property
-    def cached(self) -> bool:
-        return bool(self._cached) and all(self._cached)
+    def finished(self) -> bool:
+        return self._collector.finished
 
     @property
-    def stale(self) -> bool:
-        return bool(self._stale)
+    def error(self) -> SourceError | None:
+        return self._collector.error
 
-    def delivery(self, interrupted_by: Failure | None = None) -> Delivery:
-        if self._delivery:
-            return self._delivery
-        if self.schedule.thorough:
-            delivery = self.harvest.delivery(interrupted_by)
-        else:
-            stop_at = (clock() if interrupted_by else self.schedule.deadline) + _OVERTIME
-            delivery = self.harvest.delivery(
-                interrupted_by, lambda: clock() > stop_at, self._documents.choices
-            )
-        delivery = self._documents.for_caller(delivery)
-        if self._stale:
-            stood_in = (FailedPart(*each) for each in sorted(self._stale.items()))
-            delivery = replace(delivery, failed_parts=(*delivery.failed_parts, *stood_in))
-        if self.harvest.finished:
-            self._delivery = delivery
-        return delivery
-
-    def give_up(self, failure: Failure) -> None:
-        """Old copies stand in for the feeds that have not come."""
-
-        def stand_in(document: Document, part: str) -> Shelf | None:
-            # A list of feeds is no use, since there is no time left to ask them.
-            if not isinstance(shelf := self._documents.at_hand(document, STALE_FOR), Shelf):
-                return None
-            self._cached.append(True)
-            self._stale[part or public_url(document.location)] = failure
-            return shelf
-
-        self.given_up = True
-        if self.harvest.source.info.reads_documents and not self._fresh:
-            self._driver.hurry(stand_in)
-
-    async def fly(self) -> None:
-        if self._track:
-            self._track.begun = True
-        rehearsal = asyncio.get_running_loop().call_later(
-            min(self.schedule.left, MAX_TIMEOUT) / 2, self._rehearse
-        )
+    async def run(self, executor: Executor) -> None:
+        """Whatever goes wrong in the adapter becomes `error`, and is not raised."""
         try:
-            await self._driver.run(self)
+            await self._run_flow(self._search(), self._collector, executor)
         finally:
-            rehearsal.cancel()
-        if self.schedule.answer_timeout is not None:
-            # Checking thousands of entries takes seconds, in which other sources must not time out.
-            await in_thread(self.delivery)
+            self._ended = True
+        if self._adapter.info.scraped and is_off_topic(self._collector.delivery().hits, self._query.terms):
+            message = "the results have nothing to do with the query, as when an engine is blocking"
+            self.fail(SourceError("off_topic", message))
 
-    def _rehearse(self) -> None:
-        """Ruling entries out can take long. Scans remember it, so it is done early if a feed is slow."""
-        with suppress(Exception):  # The real delivery reports it.
-            self.delivery()
+    def fail(self, error: SourceError) -> None:
+        """End with `error`, and without the hits so far."""
+        self._collector.discard(error)
 
-    def at_hand(self, step: Exchange | Pause) -> Any:
-        parsed = self._documents.at_hand(step) if isinstance(step, Document) and not self._fresh else None
-        if parsed is not None:
-            self._cached.append(True)
-        return parsed
+    def use_old_copies(self, old_copy: Callable[[Document, str], Shelf | None]) -> None:
+        """Answer each flow that still waits for a document. The run must be cancelled next."""
+        for part, (flow, document) in self._waiting.items():
+            if shelf := old_copy(document, part.name):
+                self._advance(flow, part, flow.send, shelf)
 
-    async def perform(self, step: Exchange | Pause, part: str) -> Any:
-        playing = self._track is not None and self._track.script is not None
-        if isinstance(step, Pause):
-            return None if playing else await self._sender.gate.cool_down(step.seconds)
-        if isinstance(step, Call):
-            if playing:
-                raise SourceError("unavailable", "this source is not HTTP, so it cannot be replayed", False)
-            with self.schedule.waiting_on_service():
-                return await step.function()
-        if self._track:
-            return await self._on_track(self._track, step, part)
-        if not isinstance(step, Document):
-            return await self._fetch(step)
-        obtained = await self._documents.obtain(step, self.schedule, fresh=self._fresh)
-        self._cached.append(obtained.cached)
-        if obtained.stale_because:
-            self._stale[part or public_url(step.location)] = obtained.stale_because
-        return obtained.parsed
+    async def delivery(
+        self, deadline: Deadline | None = None, interrupted_by: Failure | None = None
+    ) -> Delivery:
+        """All that has come so far. Entries are ranked on a thread, until just after `deadline`."""
+        delivery, shelves = self._collector.delivery(interrupted_by), self._collector.shelves()
+        if not shelves:
+            return delivery
+        now, abandoned = asyncio.get_running_loop().time, False
 
-    async def _fetch(self, step: Request | Document | Render) -> Response:
-        if isinstance(step, Request):
-            return await self._sender.send(step, self.schedule)
-        if isinstance(step, Render):
-            return await self._sender.render(step, self.schedule)
-        return await self._documents.fetch(step, self.schedule, {})
+        def out_of_time() -> bool:
+            return abandoned or bool(deadline and not deadline.thorough and now() > deadline.at + _OVERTIME)
 
-    async def _on_track(self, track: Track, step: Request | Document | Render, part: str) -> Any:
-        """An exchange is noted only as the flow gets it, so that a replay has the same cut-off."""
-        if isinstance(step, Document):
-            track.documents.append(step.location)
         try:
-            response = track.script.next(part) if track.script else await self._fetch(step)
+            kind = self._adapter.info.kind
+            return await in_thread(with_best_entries, delivery, shelves, self._query, kind, out_of_time)
+        finally:
+            abandoned = True
+
+    def _search(self) -> Flow:
+        if missing := self._adapter.lacks():
+            raise SourceError("invalid_request", missing)
+        yield from self._adapter.search(self._query)
+
+    async def _run_flow(self, flow: Flow, part: Collector, executor: Executor) -> None:
+        step = self._advance(flow, part, flow.send, None)
+        while step is not None:
+            if isinstance(step, Document):
+                self._waiting[part] = flow, step
+            resume: Callable[[Any], Step] = flow.send
+            try:
+                reply = await self._carry_out(step, part, executor)
+            except Exception as error:
+                resume, reply = flow.throw, error
+            finally:
+                self._waiting.pop(part, None)
+            if isinstance(reply, Response) and is_large(reply):
+                step = await in_thread(self._advance, flow, part, resume, reply)
+            else:
+                step = self._advance(flow, part, resume, reply)
+
+    async def _carry_out(self, step: _Awaited, part: Collector, executor: Executor) -> Any:
+        if not isinstance(step, Parallel):
+            return await executor.perform(step, part.name)
+        async with asyncio.TaskGroup() as group:
+            for name, flow in step.flows.items():
+                # Started eagerly, a flow that the cache answers never has to wait for the event loop.
+                group.create_task(self._run_flow(flow, part.part(name), executor), eager_start=True)
+        return None
+
+    def _advance(
+        self, flow: Flow, part: Collector, resume: Callable[[Any], Step], reply: Any
+    ) -> _Awaited | None:
+        """Run the flow up to its next step that takes waiting, or to its end."""
+        try:
+            while isinstance(step := resume(reply), Finding):
+                if self._ended:  # This thread has outlived the search.
+                    return None
+                part.add(step)
+                resume, reply = flow.send, None
+            if isinstance(step, _Awaited):
+                return step
+            raise TypeError(f"a source cannot yield {type(step).__name__}")
+        except StopIteration:
+            pass
         except SourceError as error:
-            track.noted.append(Noted(part, step, error))
-            raise
-        try:
-            result = await self._documents.parse(step, response) if isinstance(step, Document) else response
-        except SourceError:
-            track.noted.append(Noted(part, step, response))
-            raise
-        track.noted.append(Noted(part, step, response))
-        return result
+            part.error = error.with_traceback(None)
+        except Exception as error:
+            part.error = internal_error(self._adapter.info.name, error)
+        part.finished = True
+        return None
+
+
+def internal_error(source: str, error: Exception) -> SourceError:
+    # An exception's text may quote a key or a vendor's prose, so only its type and place are told.
+    from traceback import extract_tb, format_list
+
+    frames = extract_tb(error.__traceback__)
+    log.debug("%s raised %s\n%s", source, type(error).__name__, "".join(format_list(frames)))
+    place = f" in {frames[-1].name}, line {frames[-1].lineno}" if frames else ""
+    return SourceError(
+        "internal", f"a bug in the {source} source ({type(error).__name__}{place}); please report it"
+    )

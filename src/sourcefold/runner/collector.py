@@ -1,11 +1,9 @@
 """Collects what an adapter yields, so that it can be handed over at any moment."""
 
 from collections import Counter
-from collections.abc import Callable
 
 import msgspec
 
-from sourcefold.index.choices import Choices
 from sourcefold.index.scan import Scan, scans_of
 from sourcefold.index.shelf import Shelf
 from sourcefold.model import (
@@ -22,52 +20,47 @@ from sourcefold.source import Accounting, Dropped, Note, Sent, Skipped, Source, 
 from sourcefold.source.steps import Finding
 from sourcefold.text.cleaning import tidy, visible
 from sourcefold.text.dates import instant
-from sourcefold.text.hits import clean_hit, tidy_or_none
+from sourcefold.text.hits import clean_hit, is_usable, tidy_or_none
 from sourcefold.text.urls import web_url
 
 
 class Collector:
     """The findings of one flow. Parallel parts have their own, so their timing cannot affect order."""
 
-    def __init__(self, source: Source, query: Query, name: str = "") -> None:
-        self.source = source
-        self.query = query
+    def __init__(self, adapter: Source, query: Query, name: str = "") -> None:
+        self._adapter = adapter
+        self._query = query
         self.name = name
         self.finished = False
         self.error: SourceError | None = None
         self._findings: list[Finding | Collector | list[Scan]] = []
 
-    @property
-    def failure(self) -> Failure | None:
-        return self.error.failure if self.error else None
-
     def add(self, finding: Finding) -> None:
         if isinstance(finding, Shelf):
-            self._findings.append(scans_of(finding, self.query))
+            self._findings.append(scans_of(finding, self._query))
         elif isinstance(finding, Hit):
-            self._findings.append(clean_hit(finding, self.source.info.kind))
+            self._findings.append(clean_hit(finding, self._adapter.info.kind))
         else:
             self._findings.append(finding)
 
     def part(self, name: str) -> Collector:
-        part = Collector(self.source, self.query, name)
+        part = Collector(self._adapter, self._query, name)
         self._findings.append(part)
         return part
 
     def discard(self, error: SourceError) -> None:
-        """Fail, and disown the hits so far."""
-        self.error = error
+        """Fail, and throw away the hits so far."""
+        self.error, self.finished = error, True
         self._findings = [finding for finding in self._findings if isinstance(finding, Sent | Note)]
 
-    def delivery(
-        self,
-        interrupted_by: Failure | None = None,
-        out_of_time: Callable[[], bool] = lambda: False,
-        choices: Choices | None = None,
-    ) -> Delivery:
+    def shelves(self) -> list[list[Scan]]:
+        """The entries that have yet to be ranked. `delivery` leaves them out."""
+        return self._sort_into([], [], [])[1]
+
+    def delivery(self, interrupted_by: Failure | None = None) -> Delivery:
         """All that has come so far. Parts still running are reported as failed with `interrupted_by`."""
-        parts, shelves, findings = self._sort_into([], [], [])
-        failures = [(part.name, part.failure if part._has_answered() else interrupted_by) for part in parts]
+        parts, _, findings = self._sort_into([], [], [])
+        failures = [(part.name, part._failure(interrupted_by)) for part in parts]
         lists = sum(part._has_parts() and not part.error for part in parts)
         dropped: Counter[str] = Counter()
         for finding in findings:
@@ -76,21 +69,13 @@ class Collector:
         stops = [stop for stop in findings if isinstance(stop, Truncated | Skipped)]
         notes = [note.text for note in findings if isinstance(note, Note)]
         hits = [hit for hit in findings if isinstance(hit, Hit)]
-        if shelves:
-            chosen = (choices or Choices(0)).choose(shelves, self.query, self.source.info.kind, out_of_time)
-            hits += chosen.hits
-            dropped += chosen.dropped
-            if chosen.relaxed:
-                notes.append("no entry has all the words of the question; these have most of them")
-            if chosen.unfinished:
-                stops.append(Truncated("time ran out while entries were being checked; raise the timeout"))
         notes += [stop.reason for stop in stops]
-        usable = [hit for hit in hits if hit.url or (hit.title and hit.entry_id)]
+        usable = list(filter(is_usable, hits))
         dropped["no_link"] += len(hits) - len(usable)
         accounts = [account for account in findings if isinstance(account, Accounting)]
-        name = self.source.info.name
+        name = self._adapter.info.name
         return Delivery(
-            fetched_at=instant(self.query.now),
+            fetched_at=instant(self._query.now),
             hits=tuple(usable),
             answers=tuple(
                 Answer(text=visible(answer.text), url=web_url(answer.url) or None, source=name)
@@ -115,9 +100,11 @@ class Collector:
             usage=msgspec.to_builtins(next((each.usage for each in reversed(accounts) if each.usage), None)),
         )
 
-    def _has_answered(self) -> bool:
-        """A list of feeds has, though it still waits for the feeds in it."""
-        return self.finished or self._has_parts()
+    def _failure(self, interrupted_by: Failure | None) -> Failure | None:
+        # A list of feeds has answered, though it still waits for the feeds in it.
+        if not (self.finished or self._has_parts()):
+            return interrupted_by
+        return self.error.failure if self.error else None
 
     def _has_parts(self) -> bool:
         return any(isinstance(finding, Collector) for finding in self._findings)

@@ -1,8 +1,7 @@
 """Feeds and other documents that are the same whatever the query: kept parsed, and revalidated."""
 
-import asyncio
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,23 +9,23 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sourcefold.index.choices import Choices
-from sourcefold.limits.pauses import Pauses
+from sourcefold.limits.hosts import HostLimiter
 from sourcefold.model import Delivery, Failure, Refusal, SourceError
-from sourcefold.runner.parsing import parse_document
 from sourcefold.runner.sender import Sender
 from sourcefold.runtime.cache import STALE_FOR, Cache, excuses_stale
 from sourcefold.runtime.configured_source import ConfiguredSource
 from sourcefold.runtime.deadline import Deadline
 from sourcefold.runtime.resources import Resources
+from sourcefold.runtime.sharing import Sharing
 from sourcefold.runtime.tasks import in_thread
-from sourcefold.source import Document, Request, Response, unexpected
+from sourcefold.source import Document, Request, Response, Shelf, unexpected
 from sourcefold.store.typed import decode, encode
 from sourcefold.text.private_urls import conceal, hide_in_hits, public_url, redactions, reveal, tokens
 from sourcefold.text.secrets import fingerprint, without_userinfo
 
 _MAX_CONNECTIONS = 128
-_CHOSEN_HITS = 3000
+# Up to this size, reading a reply holds up other searches for too short a time to matter.
+_SMALL_BYTES = 128 * 1024
 _KEEP_FOR = 30 * 86400.0
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -56,35 +55,28 @@ class Obtained(NamedTuple):
 
 
 class Documents:
-    def __init__(self, binding: ConfiguredSource, sender: Sender, resources: Resources) -> None:
-        self.pauses = Pauses(resources.store)
-        self.choices = Choices(_CHOSEN_HITS if resources.cache else 0)
-        self._binding = binding
+    def __init__(self, source: ConfiguredSource, sender: Sender, resources: Resources) -> None:
+        self._source = source
         self._sender = sender
         self._cache = resources.cache
         self._resources = resources
-        self._connections = asyncio.Semaphore(_MAX_CONNECTIONS)
-        self._hosts: dict[str, asyncio.Semaphore] = {}
-        self._under_way: dict[Hashable, asyncio.Future[Obtained | Failure | None]] = {}
+        self._hosts = HostLimiter(resources, _MAX_CONNECTIONS, pause_each_url=True)
+        self._sharing: Sharing[Obtained] = Sharing()
 
-    async def fetch(self, document: Document, schedule: Deadline, validators: dict[str, str]) -> Response:
+    async def fetch(self, document: Document, deadline: Deadline, validators: dict[str, str]) -> Response:
         if document.is_local:
-            async with schedule.limit_on_answer():
-                return await in_thread(_read_file, Path(document.location), self._binding.max_bytes)
+            async with deadline.limit_on_answer():
+                return await in_thread(_read_file, Path(document.location), self._source.max_bytes)
         self._note_address(document.location)
-        host = without_userinfo(document.location).partition("//")[2].partition("/")[0]
-        if host not in self._hosts:
-            self._hosts[host] = asyncio.Semaphore(document.max_per_host)
         request = Request(url=document.location, headers={"Accept": document.accept, **validators})
-        async with self._hosts[host], self._connections:
-            self.pauses.check(document.location)
+        async with self._hosts.turn(document.location, document.max_per_host):
             try:
-                response = await self._sender.send(request, schedule)
+                response = await self._sender.send(request, deadline)
             except SourceError as error:
-                # A source with one service has that service's gate for this.
+                # A source with one service has that service's rate limiter for this.
                 wait = None if isinstance(error, Refusal) else error.failure.retry_after
-                if wait and self._binding.info.reads_documents:
-                    await self.pauses.add(document.location, wait)
+                if wait and self._source.info.reads_documents:
+                    await self._hosts.pause(document.location, wait)
                 raise
         if response.status == 304 and not validators:
             raise unexpected("a document")
@@ -95,55 +87,39 @@ class Documents:
         if self._resources.remote:
             # Relative links are resolved against this address.
             response = replace(response, url=public_url(response.url))
-        return await parse_document(document, response, self._resources.parser.run)
+        return await parse_document(document, response)
 
     def for_caller(self, delivery: Delivery) -> Delivery:
         """A feed's owner gets its links as they are. A remote caller gets them without its tokens."""
         resources = self._resources
-        if not (resources.remote and resources.private_feeds and self._binding.info.reads_documents):
+        if not (resources.remote and resources.private_feeds and self._source.info.reads_documents):
             return delivery
         return replace(delivery, hits=hide_in_hits(delivery.hits, resources.redactions()))
 
-    def at_hand(self, document: Document, overdue: float = 0.0) -> Any:
-        """The parsed document if memory has a copy at most `overdue` past its lifetime, else None."""
+    def old_copy(self, document: Document) -> Any:
+        """The parsed document if memory has a copy that may still stand in, else None."""
         copy = self._cache and self._cache.memory.get(_key(document.location, document.parse))
-        return copy.parsed if copy and copy.age < self._binding.cache_ttl + overdue else None
+        return copy.parsed if copy and copy.age < self._source.cache_ttl + STALE_FOR else None
 
-    async def obtain(self, document: Document, schedule: Deadline, *, fresh: bool) -> Obtained:
-        """Searches that want one document at the same time make one request."""
+    async def obtain(self, document: Document, deadline: Deadline, *, fresh: bool) -> Obtained:
         wanted = document.location, document.parse, fresh
-        while under_way := self._under_way.get(wanted):
-            if result := await asyncio.shield(under_way):
-                if isinstance(result, Failure):
-                    raise SourceError.of(result)
-                return result
-        self._under_way[wanted] = under_way = asyncio.get_running_loop().create_future()
-        result = None  # If we are cancelled, a search that waits takes over.
-        try:
-            result = await self._obtain(document, schedule, fresh)
-            return result
-        except SourceError as error:
-            result = None if isinstance(error, Refusal) else error.failure
-            raise
-        finally:
-            del self._under_way[wanted]
-            under_way.set_result(result)
+        return await self._sharing.run(wanted, lambda: self._obtain(document, deadline, fresh))
 
     def _note_address(self, location: str, final: str = "") -> None:
-        if self._binding.info.reads_documents and (redactions(location) or redactions(final)):
+        if self._source.info.reads_documents and (redactions(location) or redactions(final)):
             known = self._resources.private_feeds
             known[location] = final or known.get(location, "")
 
-    async def _obtain(self, document: Document, schedule: Deadline, fresh: bool) -> Obtained:
+    async def _obtain(self, document: Document, deadline: Deadline, fresh: bool) -> Obtained:
         if self._cache is None or document.is_local:
-            return Obtained(await self.parse(document, await self.fetch(document, schedule, {})))
+            return Obtained(await self.parse(document, await self.fetch(document, deadline, {})))
         key = _key(document.location, document.parse)
-        lifetime = 0 if fresh else self._binding.cache_ttl
+        lifetime = 0 if fresh else self._source.cache_ttl
         copy = self._cache.memory.get(key) or await self._load(self._cache, key, document)
         if copy.age < lifetime:
             return Obtained(copy.parsed, cached=True)
         try:
-            return Obtained(await self._renew(self._cache, key, document, copy, schedule))
+            return Obtained(await self._renew(self._cache, key, document, copy, deadline))
         except SourceError as error:
             if fresh or copy.age > lifetime + STALE_FOR or not excuses_stale(error):
                 raise
@@ -160,9 +136,9 @@ class Documents:
         cache.memory.put(key, copy, copy.size)
         return copy
 
-    async def _renew(self, cache: Cache, key: str, document: Document, copy: Copy, schedule: Deadline) -> Any:
+    async def _renew(self, cache: Cache, key: str, document: Document, copy: Copy, deadline: Deadline) -> Any:
         visit = copy.visit
-        response = await self.fetch(document, schedule, visit.validators)
+        response = await self.fetch(document, deadline, visit.validators)
         validators, on_disk = visit.validators, True
         if response.status != 304:
             copy = Copy(visit, await self.parse(document, response), len(response.body))
@@ -179,6 +155,28 @@ class Documents:
         if on_disk:
             cache.write(key, encode(visit), _KEEP_FOR)
         return copy.parsed
+
+
+def is_large(response: Response) -> bool:
+    return len(response.body) > _SMALL_BYTES
+
+
+async def parse_document(document: Document, response: Response) -> Any:
+    try:
+        if not is_large(response):
+            return document.parse(response)
+        return await in_thread(_parse_and_index, document.parse, response)
+    except SourceError:
+        if document.parse_leniently is None:
+            raise
+    return await in_thread(_parse_and_index, document.parse_leniently, response)
+
+
+def _parse_and_index(parse: Callable[[Response], Any], response: Response) -> Any:
+    parsed = parse(response)
+    if isinstance(parsed, Shelf):
+        parsed.ascii_words()
+    return parsed
 
 
 @lru_cache(maxsize=4096)

@@ -43,106 +43,104 @@ class RetryBudget:
 
 
 class Sender:
-    def __init__(self, binding: ConfiguredSource, resources: Resources) -> None:
-        self.gate = rate_limiter_of(binding, resources)
-        self._binding = binding
+    def __init__(self, source: ConfiguredSource, resources: Resources) -> None:
+        self.limiter = rate_limiter_of(source, resources)
+        self._source = source
         self._resources = resources
-        self._one_service = not binding.info.reads_documents
-        self._metrics = resources.metrics[binding.name]
-        self._budget = RetryBudget(max(5, binding.settings.retries))
+        self._one_service = not source.info.reads_documents
+        self._metrics = resources.metrics[source.name]
+        self._budget = RetryBudget(max(5, source.settings.retries))
 
     @cached_property
     def _route(self) -> Route:
         from sourcefold.net.transport import Route
 
-        binding = self._binding
+        source = self._source
         return Route(
-            user_agent=binding.settings.user_agent or USER_AGENT,
-            max_bytes=binding.max_bytes,
-            proxy=binding.proxy,
-            carries_key=binding.api_key is not None,
+            user_agent=source.settings.user_agent or USER_AGENT,
+            max_bytes=source.max_bytes,
+            proxy=source.proxy,
+            carries_key=source.api_key is not None,
             one_service=self._one_service,
         )
 
-    async def send(self, request: Request, schedule: Deadline) -> Response:
+    async def send(self, request: Request, deadline: Deadline) -> Response:
         """A response that the source accepts, or a 304. Anything else is a `SourceError`."""
         # Loaded before the turn is taken: the import would make the request late for it.
         transport, route = self._resources.transport, self._route
-        if self._binding.settings.user_agent:
+        if self._source.settings.user_agent:
             request = replace(request, headers={**request.headers, "User-Agent": route.user_agent})
         self._budget.earn()
         attempt = 0
         failed: SourceError | None = None
         while True:
             try:
-                return await self._attempt(lambda: transport.send(request, route), schedule)
+                return await self._attempt(lambda: transport.send(request, route), deadline)
             except Refusal as refusal:
                 raise failed or refusal from None
             except SourceError as error:
                 failed = error
-            wait = self._retry_wait(failed, attempt, schedule)
+            wait = self._retry_wait(failed, attempt, deadline)
             if wait is None or not self._budget.spend():
                 raise failed
             attempt += 1
             self._metrics.retries += 1
             await asyncio.sleep(wait)
 
-    async def render(self, page: Render, schedule: Deadline) -> Response:
+    async def render(self, page: Render, deadline: Deadline) -> Response:
         if (renderer := self._resources.renderer) is None:
             raise Refusal("unavailable", "no browser was found; install Chromium or set `browser`", False)
-        binding = self._binding
+        source = self._source
         return await self._attempt(
             lambda: renderer.render(
                 page.url,
                 page.wait_for,
-                timeout=schedule.left,
-                proxy=binding.proxy or self._resources.proxies.for_url(page.url),
-                user_agent=binding.settings.user_agent,
-                max_bytes=binding.max_bytes,
+                timeout=deadline.left,
+                proxy=source.proxy or self._resources.proxies.for_url(page.url),
+                user_agent=source.settings.user_agent,
+                max_bytes=source.max_bytes,
             ),
-            schedule,
+            deadline,
         )
 
-    async def _attempt(self, fetch: Callable[[], Awaitable[Response]], schedule: Deadline) -> Response:
-        reachability, name = self._resources.reachability, self._binding.name
+    async def _attempt(self, fetch: Callable[[], Awaitable[Response]], deadline: Deadline) -> Response:
+        reachability, name = self._resources.reachability, self._source.name
         # Documents come from many hosts, so one host's Retry-After must not pause the others.
-        async with self.gate.turn(schedule) if self._one_service or self.gate.has_limits else nullcontext():
+        async with (
+            self.limiter.turn(deadline) if self._one_service or self.limiter.has_limits else nullcontext()
+        ):
             self._metrics.requests += 1
-            async with schedule.limit_on_answer():
-                with schedule.waiting_on_service(), reachability.asking(name):
+            async with deadline.limit_on_answer():
+                with deadline.waiting_on_service(), reachability.asking(name):
                     response = self._without_key(await fetch())
         reachability.answered(name, response.status)
         try:
             if response.status != 304 or self._one_service:
-                self._binding.source.check(response)
+                self._source.adapter.check(response)
         except SourceError as error:
             if not (wait := error.failure.retry_after):
                 raise
             if self._one_service:
-                await self.gate.cool_down(wait, quota=error.kind == "quota")
+                await self.limiter.cool_down(wait, quota=error.kind == "quota")
             message = f"{error.failure.message}{WAIT_NOTE}{duration(wait)})"
             raise SourceError.of(replace(error.failure, message=message)) from None
         return response
 
-    def _retry_wait(self, error: SourceError, attempt: int, schedule: Deadline) -> float | None:
+    def _retry_wait(self, error: SourceError, attempt: int, deadline: Deadline) -> float | None:
         failure = error.failure
-        if (
-            not failure.transient
-            or isinstance(error, Unanswered)
-            or attempt >= self._binding.settings.retries
-        ):
+        if not failure.transient or isinstance(error, Unanswered) or attempt >= self._source.settings.retries:
             return None
         if failure.kind == "rate_limited" and failure.retry_after is None:
             return None
         wait: float = max(failure.retry_after or 0, _FIRST_BACKOFF * 2**attempt * random.uniform(0.5, 1.5))
-        longest = _LONGEST_RETRY_WAIT if schedule.patient else _IMPATIENT_RETRY_WAIT
-        return wait if wait <= longest and wait < schedule.left else None
+        longest = _LONGEST_RETRY_WAIT if deadline.patient else _IMPATIENT_RETRY_WAIT
+        return wait if wait <= longest and wait < deadline.left else None
 
     def _without_key(self, response: Response) -> Response:
         """A service may echo the key. Removed here, it can reach no hit, cache or recording."""
-        if self._binding.api_key is None:
+        if self._source.api_key is None:
             return response
-        secrets = [self._binding.api_key]
+        secrets = [self._source.api_key]
         return Response(
             status=response.status,
             body=redact(response.body, secrets),

@@ -1,22 +1,25 @@
-"""One source's policy: cache → coalesce → circuit → bulkhead."""
+"""Asking one source one query: cache → share a run → circuit → run → stale answer."""
 
 import asyncio
 from collections.abc import Hashable
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sourcefold.limits.circuit import EXCUSED, Circuit, is_doubtful
-from sourcefold.model import Delivery, Query, Refusal, Search
-from sourcefold.runner.adapter_run import AdapterRun
+from sourcefold.limits.circuit import EXCUSED, Admission, Circuit, is_doubtful
+from sourcefold.model import CLOSED, CutOff, Delivery, Error, Query, Refusal, Search, SourceError
+from sourcefold.runner.adapter_run import AdapterRun, internal_error
 from sourcefold.runner.documents import Documents
-from sourcefold.runner.driver import internal_error
+from sourcefold.runner.executor import LiveExecutor, Wrapper
 from sourcefold.runner.sender import Sender
-from sourcefold.runner.track import Track
-from sourcefold.runtime.cache import STALE_FOR, Kept
+from sourcefold.runtime.cache import STALE_FOR, Kept, excuses_stale
 from sourcefold.runtime.configured_source import ConfiguredSource
-from sourcefold.runtime.deadline import Deadline
+from sourcefold.runtime.deadline import Deadline, OwnTimeout, clock
 from sourcefold.runtime.resources import Resources
+from sourcefold.text.dates import instant
 from sourcefold.text.secrets import fingerprint
 
 MAX_RUNNING = 128
@@ -25,112 +28,222 @@ MAX_QUEUED = 512
 _EMPTY_LIFETIME = 300.0
 # An answer about the last hour is out of date long before one about the last year.
 _SHARE_OF_WINDOW = 1 / 24
+# Silence for this long is the service's fault; less may only be a caller's short deadline.
+_BLAMEWORTHY_SILENCE = 5.0
+
+
+class Question(NamedTuple):
+    query: Query
+    search: Search
+    """The caller's search that `query` was made from."""
+    fresh: bool = False
+    wrapper: Wrapper | None = None
+    """Sees every step, as a recorder must. Such a run is neither shared nor answered from the cache."""
+
+
+class Doubt(NamedTuple):
+    """A failure that may have been our own network's. The circuit hears of it when the search ends."""
+
+    admission: Admission
+    error: SourceError
+    stands_alone: bool
+    """It counts even if no other source was asked. Mere silence does not: our packets may be lost."""
+
+
+class Reply(NamedTuple):
+    delivery: Delivery
+    error: SourceError | None = None
+    cached: bool = False
+    stale: bool = False
+    doubt: Doubt | None = None
+
+    @classmethod
+    def failed(cls, query: Query, error: SourceError) -> Reply:
+        return cls(Delivery(fetched_at=instant(query.now)), error)
+
+
+@dataclass
+class _SharedRun:
+    """A run, and the identical searches that wait for it."""
+
+    run: AdapterRun
+    live: LiveExecutor
+    task: asyncio.Task[Delivery] = field(init=False)
+    waiters: int = 0
+    admission: Admission | None = None
+    """How the circuit let the run through. None once the circuit has been told of its end."""
 
 
 class SourceRunner:
-    def __init__(self, binding: ConfiguredSource, resources: Resources) -> None:
-        self.binding = binding
-        self.metrics = resources.metrics[binding.name]
-        self.sender = Sender(binding, resources)
-        self.background = resources.background
-        self.reachability = resources.reachability
+    def __init__(self, source: ConfiguredSource, resources: Resources) -> None:
+        self.source = source
+        self.sender = Sender(source, resources)
         self._resources = resources
-        self._documents = Documents(binding, self.sender, resources)
-        self._cache = None if binding.info.reads_documents else resources.cache
-        self._flights: dict[Hashable, AdapterRun] = {}
-        self._bulkhead = asyncio.Semaphore(MAX_RUNNING)
-        self._inside = 0
+        self._documents = Documents(source, self.sender, resources)
+        self._cache = None if source.info.reads_documents else resources.cache
+        self._runs: dict[Hashable, _SharedRun] = {}
+        self._running = asyncio.Semaphore(MAX_RUNNING)
+        self._running_or_queued = 0
 
     @cached_property
     def circuit(self) -> Circuit:
-        return Circuit(
-            self.binding.circuit_key, self._resources.settings.circuit, self._resources.store, self.background
-        )
+        return Circuit(self.source.circuit_key, self._resources)
 
-    def answer_key(self, query: Query, search: Search) -> str:
+    async def ask(self, question: Question, deadline: Deadline, stop: asyncio.Future[SourceError]) -> Reply:
+        """The source's reply. Once `stop` has a result, it is what has come so far, with that error."""
+        query = question.query
+        if problem := self.source.key_problem():
+            return Reply.failed(query, problem)
+        key = self._answer_key(question)
+        kept = None if question.fresh else await self._kept(key, query, stop)
+        if kept and self._is_fresh(kept, query):
+            return Reply(kept.value, cached=True)
+        if stop.done():
+            reply = Reply.failed(query, stop.result())
+        else:
+            reply = await self._reply_of_run(key, question, deadline, stop)
+        if (
+            reply.error
+            and excuses_stale(reply.error)
+            and kept
+            and kept.value.hits
+            and not reply.delivery.hits
+        ):
+            return reply._replace(delivery=kept.value, cached=True, stale=True)
+        return reply
+
+    def settle(self, doubt: Doubt, began: float, *, was_paused: bool) -> None:
+        """Judge a failure by how the other sources have fared since its search `began`."""
+        network_worked = self._resources.reachability.worked_since(began)
+        counts = not was_paused and (doubt.stands_alone if network_worked is None else network_worked)
+        self.circuit.settle(doubt.admission, doubt.error if counts else EXCUSED)
+
+    def _answer_key(self, question: Question) -> str:
         """The dates count as they were typed, so that `7d` is the same question a minute later."""
-        timeless = replace(query, since=None, until=None, now=None)
-        digest = fingerprint(self.binding.identity, timeless, search.since, search.until)
-        return f"answer:{self.binding.name}:{digest}"
+        timeless = replace(question.query, since=None, until=None, now=None)
+        digest = fingerprint(self.source.identity, timeless, question.search.since, question.search.until)
+        return f"answer:{self.source.name}:{digest}"
 
-    def is_fresh(self, kept: Kept[Delivery], query: Query) -> bool:
-        lifetime = self.binding.cache_ttl
+    def _is_fresh(self, kept: Kept[Delivery], query: Query) -> bool:
+        lifetime = self.source.cache_ttl
         if query.since:
             lifetime = min(lifetime, (query.now - query.since).total_seconds() * _SHARE_OF_WINDOW)
         return kept.age < (lifetime if kept.value.hits else min(lifetime, _EMPTY_LIFETIME))
 
-    def remembered(self, key: str) -> Kept[Delivery] | None:
-        return self._cache.peek(key) if self._cache else None
+    async def _kept(self, key: str, query: Query, stop: asyncio.Future[SourceError]) -> Kept[Delivery] | None:
+        if not self._cache:
+            return None
+        kept = self._cache.peek(key)
+        if self._cache.store and not (kept and self._is_fresh(kept, query)):
+            loading = self._resources.background.start(self._cache.get(key, Delivery), expendable=True)
+            await asyncio.wait((loading, stop), return_when=asyncio.FIRST_COMPLETED)
+            if loading.cancelled():
+                raise Error(CLOSED)
+            kept = loading.result() if loading.done() else kept
+        return kept if kept and kept.age < self.source.cache_ttl + STALE_FOR else None
 
-    async def stored(self, key: str) -> Kept[Delivery] | None:
-        kept = await self._cache.get(key, Delivery) if self._cache else None
-        return kept if kept and kept.age < self.binding.cache_ttl + STALE_FOR else None
-
-    def board(
-        self, key: str, query: Query, schedule: Deadline, *, fresh: bool, track: Track | None
-    ) -> AdapterRun:
-        """Join the flight that is asking this already, or start one. Every passenger must `leave`."""
-        route = (key, schedule.patient, fresh, id(track))
-        flight = self._flights.get(route)
-        if flight and flight.passengers and not (flight.harvest.finished or flight.given_up):
-            flight.schedule.deadline = max(flight.schedule.deadline, schedule.deadline)
-            self.metrics.coalesced += 1
-        else:
-            flight = AdapterRun(
-                self.binding.source, query, schedule, self.sender, self._documents, fresh=fresh, track=track
-            )
-            flight.task = self.background.start(self._fly(flight, key, track), expendable=True)
-            flight.task.add_done_callback(lambda _: self._forget(route, flight))
-            self._flights[route] = flight
-        flight.passengers += 1
-        return flight
-
-    def leave(self, flight: AdapterRun) -> None:
-        flight.passengers -= 1
-        if not flight.passengers:
-            flight.task.cancel()
-
-    def _forget(self, route: Hashable, flight: AdapterRun) -> None:
-        if self._flights.get(route) is flight:
-            del self._flights[route]
-
-    async def _fly(self, flight: AdapterRun, key: str, track: Track | None) -> None:
-        harvest = flight.harvest
+    async def _reply_of_run(
+        self, key: str, question: Question, deadline: Deadline, stop: asyncio.Future[SourceError]
+    ) -> Reply:
+        route = key, deadline.patient, question.fresh, question.wrapper
+        shared = self._runs[route] = self._join(route, deadline) or self._start(key, question, deadline)
+        run, live = shared.run, shared.live
+        shared.waiters += 1
         try:
-            if self.binding.info.reads_documents:
-                await self._documents.pauses.refresh()
-            if self.binding.info.reads_documents or (track and track.script):
-                await self._within_bulkhead(flight)
+            await asyncio.wait((shared.task, stop), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            shared.waiters -= 1
+            interruption = stop.result() if stop.done() and not run.finished else None
+            doubt = self._tell_circuit(shared, interruption) if run.finished or not shared.waiters else None
+            if not shared.waiters:
+                if self._runs.get(route) is shared:
+                    del self._runs[route]
+                # This ends any ranking that is under way, once it has had its overtime.
+                live.deadline.at = min(live.deadline.at, clock())
+                if interruption:
+                    run.use_old_copies(partial(live.old_copy, failure=interruption.failure))
+                if not run.finished or interruption:
+                    shared.task.cancel()
+        if shared.task.cancelled():
+            if shared.task.cancelling():
+                raise Error(CLOSED)
+            return Reply.failed(question.query, SourceError("internal", "the source cancelled its own work"))
+        try:
+            if interruption or (shared.waiters and not shared.task.done()):
+                failure = interruption.failure if interruption else None
+                delivery = await run.delivery(Deadline(clock()), failure)
             else:
-                await self._through_circuit(flight)
-            delivery = flight.delivery()
-            if self._cache and not (harvest.error or delivery.failed_parts or delivery.transient):
-                self._cache.put(key, delivery, self.binding.cache_ttl + STALE_FOR)
+                delivery = await shared.task
+        except Exception as bug:
+            return Reply.failed(question.query, internal_error(self.source.name, bug))
+        return Reply(
+            live.for_caller(delivery), interruption or run.error, live.all_cached, bool(live.stale), doubt
+        )
+
+    def _join(self, route: Hashable, deadline: Deadline) -> _SharedRun | None:
+        shared = self._runs.get(route)
+        if shared is None or shared.run.finished:
+            return None
+        deadline.join(shared.live.deadline)
+        self._resources.metrics[self.source.name].coalesced += 1
+        return shared
+
+    def _start(self, key: str, question: Question, deadline: Deadline) -> _SharedRun:
+        live = LiveExecutor(self.sender, self._documents, deadline, fresh=question.fresh)
+        shared = _SharedRun(AdapterRun(self.source.adapter, question.query), live)
+        shared.task = self._resources.background.start(self._run(shared, key, question), expendable=True)
+        return shared
+
+    async def _run(self, shared: _SharedRun, key: str, question: Question) -> Delivery:
+        run, live = shared.run, shared.live
+        early = None
+        try:
+            if not self.source.info.reads_documents:
+                shared.admission = await self.circuit.admit(live.deadline.left)
+            elif not live.deadline.thorough:
+                early = asyncio.create_task(_rank_early(run, live.deadline))
+            await self._run_in_turn(run, live, question.wrapper)
         except Refusal as refusal:
-            harvest.discard(refusal)
-        except Exception as error:
-            harvest.discard(internal_error(self.binding.name, error))
-        harvest.finished = True
-
-    async def _through_circuit(self, flight: AdapterRun) -> None:
-        circuit = self.circuit
-        admission = flight.admission = await circuit.admit(flight.schedule.left)
-        try:
-            await self._within_bulkhead(flight)
+            run.fail(refusal)
+        except Exception as bug:
+            run.fail(internal_error(self.source.name, bug))
         finally:
-            error = flight.harvest.error if flight.harvest.finished else flight.timed_out or EXCUSED
-            # A failure that may be ours is judged when its search ends, by how the other sources fared.
-            if error and is_doubtful(error):
-                self.reachability.doubt(self.binding.name)
-            else:
-                circuit.settle(admission, error)
+            if early:
+                early.cancel()
+        delivery = await run.delivery(live.deadline)
+        if self._cache and not (run.error or delivery.failed_parts or delivery.transient or live.stale):
+            self._cache.put(key, delivery, self.source.cache_ttl + STALE_FOR)
+        return delivery
 
-    async def _within_bulkhead(self, flight: AdapterRun) -> None:
-        if self._inside >= MAX_RUNNING + MAX_QUEUED:
+    async def _run_in_turn(self, run: AdapterRun, live: LiveExecutor, wrapper: Wrapper | None) -> None:
+        if self._running_or_queued >= MAX_RUNNING + MAX_QUEUED:
             raise Refusal("unavailable", "too many searches are waiting for this source; try again shortly")
-        self._inside += 1
+        self._running_or_queued += 1
         try:
-            async with self._bulkhead:
-                await flight.fly()
+            async with self._running:
+                await run.run(wrapper(live) if wrapper else live)
         finally:
-            self._inside -= 1
+            self._running_or_queued -= 1
+
+    def _tell_circuit(self, shared: _SharedRun, interruption: SourceError | None) -> Doubt | None:
+        admission, shared.admission = shared.admission, None
+        if admission is None:
+            return None
+        run, sent_at = shared.run, shared.live.deadline.sent_at
+        own_timeout = isinstance(interruption, OwnTimeout)
+        error = run.error if run.finished else EXCUSED
+        was_silent = sent_at is not None and (own_timeout or clock() - sent_at > _BLAMEWORTHY_SILENCE)
+        if interruption and was_silent and not isinstance(interruption, CutOff):
+            error = interruption
+        if error and is_doubtful(error):
+            self._resources.reachability.doubt(self.source.name)
+            return Doubt(admission, error, run.finished or own_timeout)
+        self.circuit.settle(admission, error)
+        return None
+
+
+async def _rank_early(run: AdapterRun, deadline: Deadline) -> None:
+    """Ruling entries out can take longer than the overtime, so it starts early while a feed is slow."""
+    await asyncio.sleep(deadline.left / 2)
+    with suppress(Exception):  # The real delivery reports it.
+        await run.delivery(deadline)

@@ -1,50 +1,24 @@
-"""Where a source stands: what it is, whether it can be asked, and what is left of its allowance."""
+"""A source's state, read from its settings, its rate limiter and its circuit."""
 
-from typing import Literal
-
-from msgspec import Struct
-
-from sourcefold.model import Failure, Filter, Kind
+from sourcefold.model import KeyState, SourceState
 from sourcefold.runner.source_runner import SourceRunner
 
-KeyState = Literal["none", "optional", "missing", "set"]
 
-
-class SourceState(Struct, frozen=True, kw_only=True):
-    name: str
-    kind: Kind
-    summary: str
-    enabled: bool
-    key: KeyState
-    """`set` if naming the source would use a key; `missing` if it needs one and has none."""
-    key_variable: str | None
-    billing: str
-    min_interval: float
-    max_concurrency: int | None
-    daily_quota: int | None
-    filters: tuple[Filter, ...]
-    terms_of_use: str
-    quota_left: int | None
-    cool_down: float | None
-    """Seconds until it will be asked again, after a `Retry-After` or with its circuit open."""
-    last_error: Failure | None
-
-
-async def standing(station: SourceRunner) -> SourceState:
-    binding = station.binding
-    info, rate = binding.info, binding.rate
-    cooling, quota_left = await station.sender.gate.standing()
-    open_for, cause = await station.circuit.standing()
+async def state_of(runner: SourceRunner) -> SourceState:
+    source = runner.source
+    info, rate = source.info, source.rate
+    cooling, quota_left = await runner.sender.limiter.state()
+    open_for, cause = await runner.circuit.state()
     key: KeyState = "none"
     if info.key:
-        key = "set" if binding.api_key else "missing" if info.key.required else "optional"
+        key = "set" if source.api_key else "missing" if info.key.required else "optional"
     return SourceState(
         name=info.name,
         kind=info.kind,
         summary=info.summary,
-        enabled=binding.settings.enabled,
+        enabled=source.settings.enabled,
         key=key,
-        key_variable=(binding.settings.api_key_env or info.key.variables[0]) if info.key else None,
+        key_variable=(source.settings.api_key_env or info.key.variables[0]) if info.key else None,
         billing=info.billing,
         min_interval=rate.min_interval,
         max_concurrency=rate.max_concurrency,

@@ -19,7 +19,7 @@ USER_AGENT = f"sourcefold/{__version__}"
 
 def find_key(name: str, settings: Settings, *, named: bool) -> str | None:
     """`named` says that the user chose this source, which alone lets its usual variables count."""
-    own, usual = settings.source(name), adapters.load(name).info.key
+    own, usual = settings.source(name), settings.adapter(name).info.key
     if own.api_key is not None:
         return str(own.api_key or "").strip() or None
     variables = (own.api_key_env,) if own.api_key_env else usual.variables if usual and named else ()
@@ -28,21 +28,21 @@ def find_key(name: str, settings: Settings, *, named: bool) -> str | None:
 
 class ConfiguredSource:
     def __init__(self, name: str, settings: Settings, proxies: Proxies, *, named: bool) -> None:
-        source_class = adapters.load(name)
+        adapter = settings.adapter(name)
         self.name = name
-        self.info = source_class.info
+        self.info = adapter.info
         self.settings = own = settings.source(name)
         self.upstream = self.info.upstream or name
         self._named = named
         self._proxies = proxies
         self.api_key = find_key(name, settings, named=named)
         try:
-            self.source: Source = source_class(
+            self.adapter: Source = adapter(
                 own.options, endpoint=own.endpoint, api_key=self.api_key, contact=settings.contact
             )
-            published_rate = self.source.rate()
+            published_rate = self.adapter.rate()
         except Exception as bug:
-            self.source = adapters.broken(self.info, bug)()
+            self.adapter = adapters.broken(self.info, bug)()
             published_rate = self.info.rate
         overrides = {name: getattr(own, name) for name in ("min_interval", "max_concurrency", "daily_quota")}
         self.rate = replace(published_rate, **{k: v for k, v in overrides.items() if v is not None})
@@ -91,8 +91,9 @@ class ConfiguredSource:
         """All in the settings that can change an answer."""
         return fingerprint(
             __version__,
-            self.source.endpoint,
-            self.source.options,
+            type(self.adapter).__qualname__,
+            self.adapter.endpoint,
+            self.adapter.options,
             self.api_key,
             self.settings.user_agent,
             self.proxy,
@@ -105,9 +106,9 @@ class ConfiguredSource:
     @cached_property
     def path(self) -> str:
         """The way to the service. A block met on one says nothing about another."""
-        proxy = self.proxy or self._proxies.for_url(self.source.endpoint)
+        proxy = self.proxy or self._proxies.for_url(self.adapter.endpoint)
         return fingerprint(urlsplit(self.settings.endpoint or "").netloc, proxy)
 
     @cached_property
     def circuit_key(self) -> str:
-        return f"circuit:{self.name}:{fingerprint(self.source.endpoint, self.api_key, self.path)}"
+        return f"circuit:{self.name}:{fingerprint(self.adapter.endpoint, self.api_key, self.path)}"

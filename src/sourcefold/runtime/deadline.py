@@ -1,4 +1,4 @@
-"""The time that one flow has, and where it went. Times are on the event loop's clock."""
+"""The time that one run of an adapter has, and what it waits for. Times are on the event loop's clock."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -16,13 +16,17 @@ class Unanswered(SourceError):
     """A request used up its `answer_timeout`."""
 
 
+class OwnTimeout(SourceError):
+    """The source's own `timeout` ran out, and not the search's."""
+
+
 def clock() -> float:
     return asyncio.get_running_loop().time()
 
 
 @dataclass
 class Deadline:
-    deadline: float
+    at: float
     patient: bool = True
     """False in a cascade, which has other sources to turn to: a wait beyond one interval is refused."""
     thorough: bool = False
@@ -35,10 +39,19 @@ class Deadline:
     """Seconds of pacing, so far and foreseen, that the lane's timers excuse."""
     sent_at: float | None = None
     """When the request that is still unanswered went out."""
+    joined: Deadline | None = None
+    """That of an identical search, whose run this one shares."""
+
+    @property
+    def excused(self) -> float:
+        return (self.joined or self).paced
+
+    def join(self, other: Deadline) -> None:
+        self.joined, other.at = other, max(other.at, self.at)
 
     @property
     def left(self) -> float:
-        return self.deadline - clock()
+        return self.at - clock()
 
     @contextmanager
     def waiting_on_service(self) -> Iterator[None]:

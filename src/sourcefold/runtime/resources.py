@@ -1,7 +1,7 @@
 """What all the searches of one client share. Each part is made on first use."""
 
 from collections import defaultdict
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from sourcefold.net.proxies import Proxies
 from sourcefold.runtime.cache import Cache
 from sourcefold.runtime.metrics import SourceMetrics
 from sourcefold.runtime.reachability import Reachability
-from sourcefold.runtime.tasks import Background, Worker, in_thread
+from sourcefold.runtime.tasks import Background, in_thread
 from sourcefold.store import ResilientStore, Store
 from sourcefold.text.private_urls import all_redactions, holds_token
 
@@ -45,10 +45,6 @@ class Resources:
         transport = Transport(self.proxies, Resolver(in_thread))
         self.closing.push_async_callback(transport.close)
         return transport
-
-    @cached_property
-    def parser(self) -> Worker:
-        return self.closing.enter_context(closing(Worker()))
 
     @cached_property
     def browser(self) -> Browser | None:

@@ -14,9 +14,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.model import Page, SourceError, UsageError
+from sourcefold.model import Page, SourceError, SourceState, UsageError
 from sourcefold.report import Report
-from sourcefold.runner.state import SourceState
 from sourcefold.server.access import Access
 from sourcefold.server.api import Api, ReadRequest, SearchRequest
 from sourcefold.server.dialects.searxng import Searxng

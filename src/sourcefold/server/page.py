@@ -13,13 +13,15 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response, Stream
 
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.client.remote import MAX_RESULTS
+from sourcefold.engine.core import now
+from sourcefold.engine.plan import first_sources
 from sourcefold.formats.citations import to_bibtex
 from sourcefold.formats.summary import headline, notes
 from sourcefold.formats.wording import counted
 from sourcefold.model import Outcome, UsageError
+from sourcefold.query.arguments import make_search
 from sourcefold.server.access import Access
 from sourcefold.server.dialects.searxng import TIME_RANGES, Asked, Searxng
-from sourcefold.server.offer import first_sources
 from sourcefold.text.cleaning import shorten
 from sourcefold.text.urls import host, web_url
 
@@ -68,7 +70,7 @@ class Pages:
             asked = self._searxng.understand(params)
             if not asked.possible:
                 raise UsageError(f"this server has no source for {' or '.join(asked.unknown)}")
-            pending = first_sources(self._client.engine, asked.query, asked.criteria)
+            pending = first_sources(self._client.engine.plan(make_search(asked.query, asked.criteria, now())))
         except UsageError as error:
             return self._form(request, params, 400, f"Cannot search: {error}.")
         return StreamingResponse(self._results(params, asked, pending), media_type="text/html")

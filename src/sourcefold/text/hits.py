@@ -21,6 +21,10 @@ def tidy_or_none(text: str | None) -> str | None:
     return (tidy(text) or None) if text else None
 
 
+def is_usable(hit: Hit) -> bool:
+    return bool(hit.url or (hit.title and hit.entry_id))
+
+
 def clean_hit(hit: Hit, kind: Kind) -> Hit:
     """`kind` is that of the source, which a hit may narrow but need not state."""
     url = web_url(hit.url)

@@ -9,8 +9,9 @@ from typing import TypedDict, cast
 from msgspec.structs import asdict
 
 from sourcefold import adapters
-from sourcefold.model import UsageError, unknown_name
-from sourcefold.query.arguments import Criteria, Names, make_search
+from sourcefold.config.settings import Settings
+from sourcefold.model import SafeSearch, UsageError, unknown_name
+from sourcefold.query.arguments import Criteria, Kinds, Names, make_search
 from sourcefold.text.dates import window
 from sourcefold.watch.model import Watch
 
@@ -23,20 +24,20 @@ class WatchOptions(TypedDict, total=False):
     """As in a search. `limit` and `timeout` are what a run uses unless it has its own."""
 
     sources: Names
-    kinds: Names
+    kinds: Kinds
     feeds: Feeds
     since: str | date | None
     limit: int | None
     timeout: float | None
     language: str | None
     region: str | None
-    safe_search: str | None
+    safe_search: SafeSearch | None
     sites: Names
     exclude_sites: Names
     expansions: Names
 
 
-def make_watch(name: str, query: str, options: WatchOptions, now: datetime) -> Watch:
+def make_watch(name: str, query: str, options: WatchOptions, settings: Settings, now: datetime) -> Watch:
     if not (isinstance(name, str) and name.isprintable() and name == name.strip()) or not (
         0 < len(name) <= _MAX_NAME_CHARS
     ):
@@ -51,7 +52,7 @@ def make_watch(name: str, query: str, options: WatchOptions, now: datetime) -> W
         raise UsageError(f"since ({search.since}) is in the future")
     feeds = _located(options.get("feeds"))
     fields = {key: value for key, value in asdict(search).items() if key in criteria and value is not None}
-    names = [*map(adapters.full_name, search.sources), *(["feeds"] if feeds and search.sources else [])]
+    names = [*map(settings.full_name, search.sources), *(["feeds"] if feeds and search.sources else [])]
     fields |= {
         "sources": tuple(dict.fromkeys(names)),
         "kinds": tuple(dict.fromkeys((*search.kinds, "blog"))) if feeds and search.kinds else search.kinds,

@@ -1,22 +1,16 @@
 """One source asked about one window."""
 
 from collections import Counter
-from datetime import datetime
-from functools import partial
 from math import ceil
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sourcefold.config.settings import Settings
-from sourcefold.engine.plan import NAMED, Lane
-from sourcefold.engine.search_run import SearchRun
+from sourcefold.engine.core import Engine
 from sourcefold.model import Found, Hit, Outcome, Query, Search
+from sourcefold.query.arguments import to_query
 from sourcefold.query.matcher import matcher
-from sourcefold.ranking.order import pool
-from sourcefold.runtime.deadline import clock
 from sourcefold.text.cleaning import fold
-from sourcefold.text.dates import instant
 from sourcefold.watch.planning import PollPlan
 
 # For a source that is asked for all it has.
@@ -37,62 +31,38 @@ class WindowResult(NamedTuple):
     """How many of its feeds answered."""
 
 
-async def ask(
-    approach: PollPlan,
-    search: Search,
-    since: datetime | None,
-    until: datetime | None,
-    settings: Settings,
-    timeout: float,
-    *,
-    sift: bool,
-) -> WindowResult:
-    """A loose source's strays are left out if it fills its page, or with `sift`."""
-    station = approach.station
-    search = replace(
-        search,
-        limit=approach.cap,
-        since=since and instant(since),
-        until=until and instant(until),
-        newest_first=not approach.only_best,
-    )
-    run = SearchRun(
-        search,
-        [Lane(NAMED, ((station.binding.name,),))],
-        settings,
-        lambda *_: station,
-        partial(pool, similarity=settings.ranking.similarity),
-        fresh=True,
-        thorough=True,
-    )
-    queries = station.binding.queries(run.query)
+async def ask(engine: Engine, plan: PollPlan, search: Search, timeout: float, *, sift: bool) -> WindowResult:
+    """A loose source's hits that lack the query's words are left out if it fills its page, or with `sift`."""
+    search = replace(search, limit=plan.cap, newest_first=not plan.only_best)
+    query = to_query(search)
+    queries = plan.source.queries(query)
     capacity = max(queries[0].limit, queries[0].page_size)
     pages = len(queries) * min(ceil(capacity / queries[0].page_size), _MOST_PACED_PAGES)
     # The wait for a turn is ours, and must not use up the time that the service has to answer.
-    await run.complete(clock() + timeout + pages * station.binding.rate.min_interval)
-
-    (errand,), (outcome,) = run.errands, run.outcomes()
+    task = await engine.ask(plan.source, search, timeout + pages * plan.source.rate.min_interval)
+    outcome = task.outcome
+    assert outcome is not None
     found: list[Found] = []
     capped = False
     dropped = Counter(outcome.dropped)
-    for reply, ballot in zip(errand.replies, errand.ballots, strict=False):
+    for reply, ballot in zip(task.replies, task.ballots, strict=False):
         hits = reply.delivery.hits
         full = len(hits) + sum(reply.delivery.dropped.values()) >= capacity
         # A loose source always has more to give, so its last hits show better whether more would match.
-        capped |= reply.delivery.transient or (outcome.truncated and not (approach.loose and full))
+        capped |= reply.delivery.transient or (outcome.truncated and not (plan.loose and full))
         kept = ballot.found
-        if approach.loose and (full or sift):
-            kept = [each for each in kept if _matches(each.hit, run.query)]
+        if plan.loose and (full or sift):
+            kept = [each for each in kept if _matches(each.hit, query)]
             dropped["not_matching"] += len(ballot.found) - len(kept)
             # The best come first, so the matches have run out if they are few or the last tenth has none.
             tail = hits[len(hits) * 9 // 10 :]
-            full = full and 2 * len(hits) >= capacity and any(_matches(hit, run.query) for hit in tail)
+            full = full and 2 * len(hits) >= capacity and any(_matches(hit, query) for hit in tail)
         found += kept
         capped |= full
-    dates = [hit.published for reply in errand.replies for hit in reply.delivery.hits if hit.published]
-    read = sum(ceil(len(reply.delivery.hits) / queries[0].page_size) or 1 for reply in errand.replies)
-    parts = sum(reply.delivery.parts_answered for reply in errand.replies)
-    incomplete = any(reply.delivery.transient for reply in errand.replies)
+    dates = [hit.published for reply in task.replies for hit in reply.delivery.hits if hit.published]
+    read = sum(ceil(len(reply.delivery.hits) / queries[0].page_size) or 1 for reply in task.replies)
+    parts = sum(reply.delivery.parts_answered for reply in task.replies)
+    incomplete = any(reply.delivery.transient for reply in task.replies)
     return WindowResult(
         replace(outcome, dropped=dict(+dropped)), found, capped, incomplete, dates, read, parts
     )

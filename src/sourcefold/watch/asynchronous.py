@@ -18,7 +18,7 @@ from sourcefold.watch.formats import render
 from sourcefold.watch.ledger import Account, Ledger, public
 from sourcefold.watch.model import Digest, Gap, Item, Watch, WatchStanding
 from sourcefold.watch.notices import Notices, with_plan
-from sourcefold.watch.planning import plan
+from sourcefold.watch.planning import plan_polls
 from sourcefold.watch.polling import Poller
 from sourcefold.watch.windows import Cursor
 
@@ -40,9 +40,9 @@ class AsyncWatches:
     async def add(self, name: str, query: str, **options: Unpack[WatchOptions]) -> Watch:
         """Save a search. No source is asked until the first run."""
         engine = self._client.engine
-        watch = make_watch(name, query, options, now())
+        watch = make_watch(name, query, options, engine.settings, now())
         engine.deadline(watch.timeout)
-        names = [approach.station.binding.name for approach in plan(watch, engine, now())]
+        names = [each.source.name for each in plan_polls(watch, engine, now())]
 
         def save(ledger: Ledger) -> None:
             ledger.add(public(watch), with_plan(Notices(), names, engine.settings))
@@ -73,18 +73,18 @@ class AsyncWatches:
         checked_limit(limit)
         engine.deadline(timeout)
         due = await self._folder.transact(lambda ledger: self._due(ledger, name), keep=False)
-        harvester = Poller(engine, started, timeout)
-        harvests = await asyncio.gather(*(harvester.harvest(each.watch, each.cursors) for each in due))
-        hauls = {each.id: harvest for each, harvest in zip(due, harvests, strict=True)}
+        poller = Poller(engine, started, timeout)
+        polled = await asyncio.gather(*(poller.poll(each.watch, each.cursors) for each in due))
+        polls = {each.id: results for each, results in zip(due, polled, strict=True)}
 
         def enter(ledger: Ledger) -> Digest:
             at = instant(started)
             # A watch that was removed meanwhile has no account.
-            accounts = [account for account in ledger.accounts() if account.id in hauls]
+            accounts = [account for account in ledger.accounts() if account.id in polls]
             for account in [] if dry_run else accounts:
                 self._folder.move_private_feeds(account)
             watches = [
-                digesting.digest(each, hauls[each.id], limit, engine.settings, at) for each in accounts
+                digesting.digest(each, polls[each.id], limit, engine.settings, at) for each in accounts
             ]
             return Digest(watches=watches, checked_at=at, dry_run=dry_run)
 

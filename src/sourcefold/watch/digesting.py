@@ -1,4 +1,4 @@
-"""A watch's hauls entered in the ledger, and its digest drawn from there."""
+"""A watch's polls entered in the ledger, and its digest drawn from there."""
 
 from collections.abc import Sequence
 
@@ -16,21 +16,21 @@ from sourcefold.watch.seen import Memory
 
 
 def digest(
-    account: Account, hauls: Sequence[PollResult], limit: int | None, settings: Settings, now: str
+    account: Account, polls: Sequence[PollResult], limit: int | None, settings: Settings, now: str
 ) -> WatchDigest:
     """Cursors move in the transaction that queues the items, so neither can be kept without the other."""
     threshold = settings.ranking.similarity
-    recognise(Memory(account, threshold), [each for haul in hauls for each in haul.arrivals], threshold, now)
-    again = {haul.outcome.source: account.add_gaps(haul.outcome.source, haul.gaps) for haul in hauls}
-    for haul in hauls:
-        if haul.cursor:
-            account.move_cursor(haul.outcome.source, haul.cursor)
+    recognise(Memory(account, threshold), [each for poll in polls for each in poll.arrivals], threshold, now)
+    again = {poll.outcome.source: account.add_gaps(poll.outcome.source, poll.gaps) for poll in polls}
+    for poll in polls:
+        if poll.cursor:
+            account.move_cursor(poll.outcome.source, poll.cursor)
     gaps = [gap for gap in account.gaps(delivered=False) if gap.source in again]
     known = account.notices()
-    for haul in hauls:
-        if haul.outcome.source == "feeds":
-            known = notices.with_unread(known, haul.outcome, haul.parts_answered)
-    outcomes = [notices.with_count(haul.outcome, haul.parts_answered, known) for haul in hauls]
+    for poll in polls:
+        if poll.outcome.source == "feeds":
+            known = notices.with_unread(known, poll.outcome, poll.parts_answered)
+    outcomes = [notices.with_count(poll.outcome, poll.parts_answered, known) for poll in polls]
     outcomes = [_with_gaps(outcome, gaps, again[outcome.source]) for outcome in outcomes]
     outcomes = notices.with_losses(outcomes, known, settings)
     if "plan" not in again:

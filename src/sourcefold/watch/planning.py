@@ -10,14 +10,11 @@ from sourcefold import adapters
 from sourcefold.config import with_feeds
 from sourcefold.config.settings import Settings
 from sourcefold.engine.core import Engine
-from sourcefold.engine.plan import NAMED, make_plan
+from sourcefold.engine.plan import NAMED
 from sourcefold.model import Kind, Search
 from sourcefold.query.arguments import to_query
 from sourcefold.query.parser import is_question
-from sourcefold.runner.source_runner import SourceRunner
 from sourcefold.runtime.configured_source import ConfiguredSource
-from sourcefold.runtime.resources import Resources
-from sourcefold.store import MemoryStore
 from sourcefold.text.identifiers import ids_in_query
 from sourcefold.watch.model import Watch
 
@@ -34,7 +31,7 @@ _OAI_PAGES = 20
 
 
 class PollPlan(NamedTuple):
-    station: SourceRunner
+    source: ConfiguredSource
     cap: int
     """The results to ask for in one window."""
     look_back: timedelta | None = None
@@ -55,22 +52,17 @@ def to_search(watch: Watch, now: datetime) -> Search:
     return Search(text=watch.query, searched_at=now, **{name: getattr(watch, name) for name in shared})
 
 
-def plan(watch: Watch, engine: Engine, now: datetime) -> list[PollPlan]:
+def plan_polls(watch: Watch, engine: Engine, now: datetime) -> list[PollPlan]:
     """Every tier is asked, since what one source lacks cannot be told from what another gave."""
     settings, search = _adjusted(engine.settings, watch.feeds), to_search(watch, now)
     if not (search.sources or search.kinds or settings.plan):
         kinds: tuple[Kind, ...] = ("paper", "news", "blog") if settings.has_feeds else ("paper", "news")
         search = replace(search, kinds=kinds)
-    approaches = []
-    for lane in make_plan(search, Resources(settings, MemoryStore())):
-        for name in lane.sources:
-            if settings.source(name) == engine.settings.source(name):
-                station = engine.station(name, named=lane.name == NAMED)
-            else:
-                binding = ConfiguredSource(name, settings, engine.resources.proxies, named=False)
-                station = SourceRunner(binding, engine.resources)
-            approaches.append(_approach(station, search))
-    return approaches
+    return [
+        _poll_plan(engine.source(name, named=lane.name == NAMED, settings=settings), search)
+        for lane in engine.plan(search, settings)
+        for name in lane.sources
+    ]
 
 
 def _adjusted(settings: Settings, feeds: tuple[str, ...]) -> Settings:
@@ -85,31 +77,29 @@ def _adjusted(settings: Settings, feeds: tuple[str, ...]) -> Settings:
     return replace(settings, sources=tables)
 
 
-def _approach(station: SourceRunner, search: Search) -> PollPlan:
-    binding, info, query = station.binding, station.binding.info, to_query(search)
+def _poll_plan(source: ConfiguredSource, search: Search) -> PollPlan:
+    info, query = source.info, to_query(search)
     if info.reads_documents:
-        return PollPlan(station, sys.maxsize)
+        return PollPlan(source, sys.maxsize)
     if ids_in_query(search.text) and info.kind == "paper":
-        return PollPlan(station, _BEST)
+        return PollPlan(source, _BEST)
     if info.can_list:
-        return PollPlan(station, sys.maxsize, _LOOK_BACK)
+        return PollPlan(source, sys.maxsize, _LOOK_BACK)
     is_paper = info.kind == "paper"
     look_back = _PAPER_LOOK_BACK if is_paper else _LOOK_BACK
     if not info.dated or info.kind == "web" or any(map(is_question, (query.terms, *query.expansions))):
-        return PollPlan(
-            station, min(_BEST, info.page_size), look_back if info.dated else None, only_best=True
-        )
+        return PollPlan(source, min(_BEST, info.page_size), look_back if info.dated else None, only_best=True)
     # A tenth of a quota leaves room for other watches and for searches.
-    quota = binding.rate.daily_quota
-    windows = (1 if binding.billed else _MOST_WINDOWS) if quota is None else min(quota // 10, _MOST_WINDOWS)
+    quota = source.rate.daily_quota
+    windows = (1 if source.billed else _MOST_WINDOWS) if quota is None else min(quota // 10, _MOST_WINDOWS)
     narrows = {"since", "until"} <= {*info.filters}
-    one_page = info.loose or (not is_paper and (binding.billed or quota is not None))
+    one_page = info.loose or (not is_paper and (source.billed or quota is not None))
     return PollPlan(
-        station,
+        source,
         min(_CAP, info.page_size) if one_page else _CAP,
         look_back,
         max(windows, 1) if narrows else 1,
         min(_REVIEWED_WINDOWS, max(windows, 1)) if is_paper and narrows else 0,
-        pages=_KEYLESS_PAGES if info.billing != "free" and not binding.billed else sys.maxsize,
+        pages=_KEYLESS_PAGES if info.billing != "free" and not source.billed else sys.maxsize,
         loose=info.loose,
     )

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sourcefold.config.settings import Settings
 from sourcefold.engine.core import Engine
 from sourcefold.engine.outcome import total_usage
 from sourcefold.index.search import entry_key
 from sourcefold.model import Failure, Found, Outcome, Search, UsageError
-from sourcefold.text.dates import interval, overlaps, window
+from sourcefold.text.dates import instant, interval, overlaps, window
 from sourcefold.watch.asking import WindowResult, ask
 from sourcefold.watch.model import Watch
-from sourcefold.watch.planning import PollPlan, plan, to_search
+from sourcefold.watch.planning import PollPlan, plan_polls, to_search
 from sourcefold.watch.windows import DAY, MINUTE, Cursor, Window, joined, midnight
 
 # Nobody is waiting as they do for a search, and the pages are large.
@@ -55,72 +54,69 @@ class Poller:
         self._timeout = timeout
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def harvest(self, watch: Watch, cursors: Mapping[str, Cursor]) -> list[PollResult]:
+    async def poll(self, watch: Watch, cursors: Mapping[str, Cursor]) -> list[PollResult]:
         try:
-            approaches = plan(watch, self._engine, self._now)
+            plans = plan_polls(watch, self._engine, self._now)
         except UsageError as error:
             # The configuration has changed since the watch was added. The other watches go on.
             failure = Failure("invalid_request", str(error))
             return [PollResult(Outcome(source="plan", status="failed", error=failure))]
-        settings = self._engine.settings
-        timeout = self._timeout or watch.timeout or _PATIENCE * settings.timeout
+        timeout = self._timeout or watch.timeout or _PATIENCE * self._engine.settings.timeout
         search = to_search(watch, self._now)
         fresh_cursor = Cursor(since=min(window(watch.since, None, self._now)[0] or self._now, self._now))
 
-        async def read(approach: PollPlan) -> PollResult:
-            binding = approach.station.binding
-            async with self._turns[binding.rate_key]:
-                reading = _Reading(approach, search, settings, timeout)
-                return await reading.read(
-                    cursors.get(binding.name, fresh_cursor).as_of(self._now, fresh_cursor)
-                )
+        async def read(plan: PollPlan) -> PollResult:
+            source = plan.source
+            async with self._turns[source.rate_key]:
+                poll = _SourcePoll(self._engine, plan, search, timeout)
+                return await poll.read(cursors.get(source.name, fresh_cursor).as_of(self._now, fresh_cursor))
 
-        return await asyncio.gather(*map(read, approaches))
+        return await asyncio.gather(*map(read, plans))
 
 
-class _Reading:
-    def __init__(self, approach: PollPlan, search: Search, settings: Settings, timeout: float) -> None:
-        self._approach = approach
+class _SourcePoll:
+    def __init__(self, engine: Engine, plan: PollPlan, search: Search, timeout: float) -> None:
+        self._plan = plan
         self._search = search
-        self._settings = settings
+        self._engine = engine
         self._timeout = timeout
         self._now = search.searched_at
         self._answers: list[WindowResult] = []
         self._notes: list[str] = []
         self._step = DAY
-        self._is_news = approach.station.binding.info.kind == "news"
+        self._is_news = plan.source.info.kind == "news"
 
     async def read(self, cursor: Cursor) -> PollResult:
-        approach, now = self._approach, self._now
-        if approach.look_back is None:
+        plan, now = self._plan, self._now
+        if plan.look_back is None:
             outcome = (await self._ask(None)).outcome
-            return self._haul(outcome, cursor, replace(cursor, checked=now), [])
+            return self._result(outcome, cursor, replace(cursor, checked=now), [])
         # The first look-back shows what was already there, so that later it is not taken for new.
-        behind = min(cursor.checked or now, now) - approach.look_back
+        behind = min(cursor.checked or now, now) - plan.look_back
         start = midnight(behind if cursor.checked else min(behind, cursor.since))
         stack = [Window(start, midnight(now) + DAY)]
-        capped = await self._work_through(stack, approach.windows)
+        capped = await self._work_through(stack, plan.windows)
         outcome = self._answers[-1].outcome
-        if (capped or stack) and self._incomplete and not (outcome.error or approach.only_best):
+        if (capped or stack) and self._incomplete and not (outcome.error or plan.only_best):
             # This is no gap: the cursor stays, and the next run asks again.
             reason = "; ".join(self._incomplete[0].outcome.notes)
             outcome, capped = replace(outcome, status="failed", error=Failure("unavailable", reason)), []
         if outcome.error:
-            return self._haul(outcome, cursor, cursor, capped)
+            return self._result(outcome, cursor, cursor, capped)
         unread = capped + stack
         origin = cursor.origin or min(max([start, *(gap.end for gap in unread)]), cursor.since)
         moved = replace(cursor, checked=now, origin=origin, newest=self._newest(cursor))
-        if approach.reviewed and origin < start:
+        if plan.reviewed and origin < start:
             moved = replace(moved, to_review=await self._review(cursor, Window(origin, start)))
-        return self._haul(outcome, cursor, moved, unread)
+        return self._result(outcome, cursor, moved, unread)
 
     @property
     def _incomplete(self) -> list[WindowResult]:
         return [answer for answer in self._answers if answer.incomplete]
 
-    def _haul(self, last: Outcome, cursor: Cursor, moved: Cursor, unread: list[Window]) -> PollResult:
+    def _result(self, last: Outcome, cursor: Cursor, moved: Cursor, unread: list[Window]) -> PollResult:
         arrivals = self._arrivals(cursor)
-        gaps = [] if self._approach.only_best else [gap for gap in joined(unread) if gap.end > cursor.since]
+        gaps = [] if self._plan.only_best else [gap for gap in joined(unread) if gap.end > cursor.since]
         answered = not last.error and last.status != "skipped"
         outcome, parts = self._outcome(last, len(arrivals)), self._answers[0].parts_answered
         return PollResult(outcome, arrivals, tuple(gaps), moved if answered else cursor, parts)
@@ -132,7 +128,7 @@ class _Reading:
     async def _review(self, cursor: Cursor, past: Window) -> tuple[Window, ...]:
         """Read a little more of the past, where a revision or a retraction keeps its work's old date."""
         stack = list(cursor.to_review) or [past]
-        await self._work_through(stack, self._approach.reviewed)
+        await self._work_through(stack, self._plan.reviewed)
         if error := self._answers[-1].outcome.error:
             self._notes.append(f"older works were not checked for changes this time: {error.message}")
         return tuple(stack)
@@ -141,7 +137,7 @@ class _Reading:
         """Ask about the windows, newest first, and return those that stay capped. The rest stay stacked."""
         gaps = []
         for _ in range(most):
-            if not stack or sum(each.pages for each in self._answers) >= self._approach.pages:
+            if not stack or sum(each.pages for each in self._answers) >= self._plan.pages:
                 break
             answer = await self._ask(stack[-1])
             if answer.outcome.error or (answer.incomplete and len(self._incomplete) >= _MOST_INCOMPLETE):
@@ -177,22 +173,20 @@ class _Reading:
         if asked and asked.end <= self._now:
             # arXiv cuts a bound to its minute, which would leave a hole before the next window.
             until = asked.end if self._step < DAY else asked.end - _SECOND
-        since = asked.start if asked else None
-        # A part of a window must not bring the strays that the whole was cleared of.
+        search = replace(self._search, since=asked and instant(asked.start), until=until and instant(until))
+        # A part of a window must not bring back the unmatched hits that the whole was cleared of.
         sift = bool(self._answers)
-        answer = await ask(
-            self._approach, self._search, since, until, self._settings, self._timeout, sift=sift
-        )
+        answer = await ask(self._engine, self._plan, search, self._timeout, sift=sift)
         self._answers.append(answer)
         # A cut-off that narrower windows can make up for is not the reader's concern.
-        if not (answer.outcome.truncated and self._approach.windows > 1):
+        if not (answer.outcome.truncated and self._plan.windows > 1):
             self._notes += answer.outcome.notes
         return answer
 
     def _arrivals(self, cursor: Cursor) -> tuple[Arrival, ...]:
         arrivals: dict[object, Arrival] = {}
         for found in (found for answer in self._answers for found in answer.found):
-            date = found.hit.published if self._approach.look_back else None
+            date = found.hit.published if self._plan.look_back else None
             early = bool(date and not overlaps(date, cursor.since, None))
             preexisting = early and not (cursor.origin and date and overlaps(date, cursor.origin, None))
             arrivals.setdefault(entry_key(found.hit), Arrival(found, early, preexisting))
@@ -206,7 +200,7 @@ class _Reading:
             status = "partial"
         elif not last.error and status != "skipped":
             status = "ok" if count else "empty"
-        cut = self._approach.only_best and self._answers[0].capped
+        cut = self._plan.only_best and self._answers[0].capped
         if cut:
             self._notes.append("it ranks without end, so only its best results are watched")
         return replace(

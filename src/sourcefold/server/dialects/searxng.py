@@ -11,17 +11,18 @@ from starlette.responses import Response
 from sourcefold import adapters
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.client.remote import MAX_RESULTS, is_placeholder
+from sourcefold.engine.core import now
+from sourcefold.engine.plan import Lane, first_sources
 from sourcefold.evidence.explaining import removals
-from sourcefold.model import Kind, Outcome, UsageError, Work
-from sourcefold.query.arguments import Criteria
+from sourcefold.model import Kind, Outcome, SafeSearch, UsageError, Work
+from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.report import Report
-from sourcefold.server.offer import first_sources, kinds_on_offer
 from sourcefold.server.replies import json_reply
 
 PAGE_SIZE = 20
 TIME_RANGES = ("day", "week", "month", "year")
 
-_SAFE_SEARCH = {"0": "off", "1": "moderate", "2": "strict"}
+_SAFE_SEARCH: dict[str, SafeSearch] = {"0": "off", "1": "moderate", "2": "strict"}
 _GENERAL = "general"
 _CATEGORY: dict[Kind, str] = {
     "paper": "science",
@@ -68,7 +69,7 @@ class Searxng:
 
     @cached_property
     def kinds(self) -> list[Kind]:
-        return kinds_on_offer(self._client.engine)
+        return list(filter(self._can_search, get_args(Kind)))
 
     async def answer(self, params: Mapping[str, str]) -> Response:
         asked = self.understand(params)
@@ -116,7 +117,7 @@ class Searxng:
             # SearXNG asks all that is named, where our `kinds` would narrow `sources` down.
             groups: list[Criteria] = [{"kinds": kinds}] if kinds else []
             groups += [{}] if general and (named or kinds) else []
-            named += [name for group in groups for name in first_sources(self._client.engine, query, group)]
+            named += [name for group in groups for name in first_sources(self._plan(query, group))]
             kinds = []
         criteria: Criteria = {
             "sources": named,
@@ -127,6 +128,15 @@ class Searxng:
             "safe_search": _SAFE_SEARCH.get(given.get("safesearch", "")),
         }
         return Asked(query, criteria, int(pageno), unknown, bool(named or kinds or general or not categories))
+
+    def _plan(self, query: str, criteria: Criteria) -> list[Lane]:
+        return self._client.engine.plan(make_search(query, criteria, now()))
+
+    def _can_search(self, kind: Kind) -> bool:
+        with suppress(UsageError):
+            lanes = self._plan("any", {"kinds": kind})
+            return any(self._client.engine.can_name(name) for lane in lanes for name in lane.sources)
+        return False
 
     def _kinds_of(self, category: str) -> list[Kind]:
         return [kind for kind in _KINDS.get(category, ()) if kind in self.kinds]
