@@ -1,6 +1,6 @@
 import pytest
 
-from sourcefold.source.helpers.withdrawals import is_withdrawn
+from sourcefold.adapters.arxiv_withdrawals import is_withdrawn
 
 WITHDRAWN = """
 This research has been withdrawn

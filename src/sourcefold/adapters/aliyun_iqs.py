@@ -22,7 +22,6 @@ from sourcefold.source import (
     send_text,
 )
 from sourcefold.source.helpers.domain_filters import hosts
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import (
     BAD_KEY,
     BAD_REQUEST,
@@ -36,7 +35,7 @@ from sourcefold.source.helpers.json_api import (
     bearer,
 )
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import each_optional, linked, present, written_date
+from sourcefold.source.helpers.replies import each_optional, extract, linked, present, written_date
 
 _USUAL_COUNT = 10
 _ENGINES = {"generic": "Generic", "generic-advanced": "GenericAdvanced", "lite-advanced": "LiteAdvanced"}

@@ -6,7 +6,6 @@ from msgspec import Meta, Raw, Struct
 
 from sourcefold import source
 from sourcefold.source import Accounting, Flow, Hit, Info, Key, Query, Response, decode_each, post, send_text
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import (
     BAD_KEY,
     NO_CREDIT,
@@ -17,7 +16,7 @@ from sourcefold.source.helpers.json_api import (
     free_use_spent,
 )
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import linked, written_date
+from sourcefold.source.helpers.replies import extract, linked, written_date
 
 _VARIABLE = "ANYSEARCH_API_KEY"
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import Meta
 
 from sourcefold import source
+from sourcefold.adapters.arxiv_withdrawals import is_withdrawn
 from sourcefold.source import (
     Author,
     Flow,
@@ -25,12 +26,10 @@ from sourcefold.source import (
     Truncated,
     get,
 )
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.identifier_lookup import Catalogue, carrying
 from sourcefold.source.helpers.keywords import literal, sorts_by_date
 from sourcefold.source.helpers.paper_records import content
-from sourcefold.source.helpers.replies import linked, present
-from sourcefold.source.helpers.withdrawals import is_withdrawn
+from sourcefold.source.helpers.replies import extract, linked, present
 
 if TYPE_CHECKING:
     from lxml.etree import _Element

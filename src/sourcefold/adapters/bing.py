@@ -20,10 +20,9 @@ from sourcefold.source import (
     site_operator_filters,
     site_operators,
 )
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.locales import Locale, nearest
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import linked
+from sourcefold.source.helpers.replies import extract, linked
 from sourcefold.source.helpers.scraping import (
     BROWSER_HEADERS,
     GENTLE_RATE,

@@ -20,7 +20,6 @@ from sourcefold.source import (
 )
 from sourcefold.source.helpers.date_filters import CHINA, applied_dates, covering_days, exact_period
 from sourcefold.source.helpers.domain_filters import DomainApi, Domains, SiteOptions
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import (
     BAD_KEY,
     BAD_REQUEST,
@@ -31,7 +30,7 @@ from sourcefold.source.helpers.json_api import (
     bearer,
 )
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import each_optional, written_date
+from sourcefold.source.helpers.replies import each_optional, extract, written_date
 
 _NO_BALANCE = Problem("quota", "the account has no balance; add credit, or claim the free package")
 

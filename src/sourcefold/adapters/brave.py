@@ -1,5 +1,6 @@
 """Brave Search's web page, fetched directly or in a browser."""
 
+import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -19,8 +20,8 @@ from sourcefold.source import (
     send_text,
     site_operator_filters,
     site_operators,
+    web_url,
 )
-from sourcefold.source.helpers.locales import brave_country
 from sourcefold.source.helpers.replies import written_date
 from sourcefold.source.helpers.scraping import (
     BROWSER_HEADERS,
@@ -33,11 +34,13 @@ from sourcefold.source.helpers.scraping import (
     text_of,
     without_bangs,
 )
-from sourcefold.text.urls import web_url
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
+_COUNTRIES = re.compile(
+    "AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA"
+)
 _SNIPPET = ".generic-snippet .content"
 
 
@@ -124,3 +127,8 @@ class BraveBrowser(Brave):
     def search(self, query: Query) -> Flow:
         params = yield from self._params(query)
         yield from self.read_rendered(query, Request(url=self.endpoint, params=params))
+
+
+def brave_country(query: Query) -> str | None:
+    """The query's region, if Brave's index has it."""
+    return query.region if _COUNTRIES.fullmatch(query.region or "") else None

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta, Raw, Struct
 
 from sourcefold import source
+from sourcefold.adapters.brave import brave_country
 from sourcefold.source import (
     Filter,
     Flow,
@@ -17,6 +18,7 @@ from sourcefold.source import (
     Rate,
     Response,
     decode_each,
+    decode_entities,
     get,
     plain,
     send_text,
@@ -25,12 +27,9 @@ from sourcefold.source import (
     unexpected,
 )
 from sourcefold.source.helpers.date_filters import applied_dates, covering_days, exact_period
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import BAD_KEY, NO_CREDIT, NOT_ALLOWED, TOO_FAST, JsonApi
-from sourcefold.source.helpers.locales import brave_country
 from sourcefold.source.helpers.paging import Pages
-from sourcefold.source.helpers.replies import written_date
-from sourcefold.text.cleaning import decode_entities
+from sourcefold.source.helpers.replies import extract, written_date
 
 _MAX_PAGES = 10
 # Brave takes only these, so any other is left out of the request.

@@ -4,13 +4,13 @@ import re
 
 from msgspec import Raw, Struct, field
 
-from sourcefold.model import PaperType
 from sourcefold.source import (
     Author,
     Dropped,
     Flow,
     Hit,
     Info,
+    PaperType,
     Pause,
     Query,
     Rate,

@@ -4,12 +4,13 @@ from functools import partial
 
 from msgspec import Raw, Struct
 
-from sourcefold.model import PaperType
+from sourcefold.adapters.pubmed_records import LANGUAGE_TAGS, cited_dois
 from sourcefold.source import (
     Author,
     Flow,
     Hit,
     Info,
+    PaperType,
     Query,
     Rate,
     Response,
@@ -29,14 +30,7 @@ from sourcefold.source.helpers.date_filters import closed_window
 from sourcefold.source.helpers.identifier_lookup import Catalogue, carrying, url_under
 from sourcefold.source.helpers.keywords import literal, sorts_by_date
 from sourcefold.source.helpers.paging import Page, Position, paged
-from sourcefold.source.helpers.paper_records import (
-    LANGUAGE_TAGS,
-    cited_dois,
-    counted,
-    other_dois,
-    plain_abstract,
-    plain_title,
-)
+from sourcefold.source.helpers.paper_records import counted, other_dois, plain_abstract, plain_title
 from sourcefold.source.helpers.replies import present
 
 _SYNTAX = Syntax(term=partial(literal, rejected="*"))

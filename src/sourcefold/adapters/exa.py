@@ -15,16 +15,14 @@ from sourcefold.source import (
     Query,
     Response,
     decode_each,
+    instant,
     post,
     send_text,
 )
 from sourcefold.source.helpers.domain_filters import DomainApi, Domains, SiteOptions
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import BAD_KEY, NO_CREDIT, WantsText
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import present, written_date
-from sourcefold.text.authors import authors_in
-from sourcefold.text.dates import instant
+from sourcefold.source.helpers.replies import authors_in, extract, present, written_date
 
 
 class _ErrorReply(Struct):

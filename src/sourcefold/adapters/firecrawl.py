@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from sourcefold.model import Kind
 from sourcefold.source import (
     Accounting,
     Dropped,
@@ -14,6 +13,7 @@ from sourcefold.source import (
     Image,
     Info,
     Key,
+    Kind,
     Note,
     Query,
     Response,
@@ -23,10 +23,9 @@ from sourcefold.source import (
 )
 from sourcefold.source.helpers.date_filters import applied_dates, exact_period, inner_days, note_narrowing
 from sourcefold.source.helpers.domain_filters import DomainApi, Domains, SiteOptions
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import CountryCode, WantsText, bearer
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import each_optional, linked, optional, present, written_date
+from sourcefold.source.helpers.replies import each_optional, extract, linked, optional, present, written_date
 
 
 class _Status(Struct):

@@ -22,13 +22,13 @@ from sourcefold.source import (
     Total,
     decode_each,
     get,
+    instant,
 )
 from sourcefold.source.helpers.identifier_lookup import Catalogue
 from sourcefold.source.helpers.json_api import bearer
 from sourcefold.source.helpers.keywords import fit
 from sourcefold.source.helpers.paging import Page, Position, paged, ran_out_of_time
 from sourcefold.source.helpers.replies import present
-from sourcefold.text.dates import instant
 
 _MAX_QUERY = 256
 _MAX_OPERATORS = 5

@@ -23,13 +23,12 @@ from sourcefold.source import (
     site_operator_filters,
     site_operators,
     tidy,
+    web_url,
 )
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.locales import Locale, nearest
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import linked
+from sourcefold.source.helpers.replies import extract, linked
 from sourcefold.source.helpers.scraping import RssSearch, from_base64
-from sourcefold.text.urls import web_url
 
 if TYPE_CHECKING:
     from lxml.etree import _Element

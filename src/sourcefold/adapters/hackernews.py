@@ -17,12 +17,12 @@ from sourcefold.source import (
     decode_each,
     get,
     plain,
+    web_url,
 )
 from sourcefold.source.helpers.identifier_lookup import Catalogue
 from sourcefold.source.helpers.keywords import fit, with_phrases, words_and_phrases
 from sourcefold.source.helpers.paging import Page, Position, paged, ran_out_of_time
 from sourcefold.source.helpers.replies import present
-from sourcefold.text.urls import web_url
 
 _MAX_QUERY_BYTES = 512
 

@@ -6,7 +6,6 @@ from functools import partial
 
 from msgspec import Raw, Struct
 
-from sourcefold.model import PaperType
 from sourcefold.source import (
     Accounting,
     Author,
@@ -15,6 +14,7 @@ from sourcefold.source import (
     Hit,
     Info,
     Key,
+    PaperType,
     Pause,
     Query,
     Rate,
@@ -27,9 +27,17 @@ from sourcefold.source import (
     get,
     plain,
     status_error,
+    words,
 )
 from sourcefold.source.helpers.date_filters import day
-from sourcefold.source.helpers.identifier_lookup import Catalogue, is_missing_record, url_under
+from sourcefold.source.helpers.identifier_lookup import (
+    ARXIV_DOI_PREFIX,
+    Catalogue,
+    clean_ids,
+    ids_in_url,
+    is_missing_record,
+    url_under,
+)
 from sourcefold.source.helpers.json_api import bearer
 from sourcefold.source.helpers.keywords import literal, send_terms, sorts_by_date
 from sourcefold.source.helpers.paging import Page, Position, paged, ran_out_of_time
@@ -41,8 +49,6 @@ from sourcefold.source.helpers.paper_records import (
     plain_title,
 )
 from sourcefold.source.helpers.replies import present
-from sourcefold.text.cleaning import words
-from sourcefold.text.identifiers import ARXIV_DOI_PREFIX, clean_ids, ids_in_url
 
 _MAX_QUERY = 1500
 # A URL may have 8,190 bytes, and the other parameters need some.

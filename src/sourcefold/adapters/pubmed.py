@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec import Raw, Struct
 
-from sourcefold.adapters.pubmed_records import to_hit
+from sourcefold.adapters.pubmed_records import LANGUAGE_NAMES, to_hit
 from sourcefold.source import (
     Dropped,
     Filter,
@@ -27,14 +27,14 @@ from sourcefold.source import (
     Truncated,
     decode_each,
     get,
+    words,
 )
 from sourcefold.source.helpers.date_filters import closed_window
 from sourcefold.source.helpers.identifier_lookup import Catalogue, carrying, url_under
 from sourcefold.source.helpers.keywords import literal, sorts_by_date
 from sourcefold.source.helpers.paging import Page, Position, paged
-from sourcefold.source.helpers.paper_records import LANGUAGE_NAMES, counted
+from sourcefold.source.helpers.paper_records import counted
 from sourcefold.source.helpers.replies import linked
-from sourcefold.text.cleaning import words
 
 # Brackets hold field tags, and a star is a wildcard even in quotes.
 _SYNTAX = Syntax(term=partial(literal, rejected="[]*"))

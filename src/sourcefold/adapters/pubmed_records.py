@@ -1,23 +1,30 @@
-"""PubMed's XML records, of articles and of books, as hits."""
+"""PubMed's XML records, of articles and of books, as hits. Europe PMC shares their MEDLINE conventions."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from sourcefold.model import PaperType
-from sourcefold.source import Author, Hit, from_parts
-from sourcefold.source.helpers.paper_records import (
-    LANGUAGE_TAGS,
-    cited_dois,
-    content,
-    other_dois,
-    plain_abstract,
-    plain_typed,
-)
-from sourcefold.text.dates import interval
+from sourcefold.source import Author, Hit, PaperType, from_parts, interval
+from sourcefold.source.helpers.paper_records import content, other_dois, plain_abstract, plain_typed
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
+# MEDLINE's languages go by ISO 639-2/B codes, and by name in PubMed's queries.
+_LANGUAGES = [
+    row.split(":")
+    for row in """
+    ar:ara:arabic bg:bul:bulgarian cs:cze:czech da:dan:danish de:ger:german el:gre:greek en:eng:english
+    es:spa:spanish fa:per:persian fi:fin:finnish fr:fre:french he:heb:hebrew hr:hrv:croatian hu:hun:hungarian
+    is:ice:icelandic it:ita:italian ja:jpn:japanese ko:kor:korean lt:lit:lithuanian nl:dut:dutch
+    no:nor:norwegian pl:pol:polish pt:por:portuguese ro:rum:romanian ru:rus:russian sk:slo:slovak
+    sl:slv:slovenian sr:srp:serbian sv:swe:swedish tr:tur:turkish uk:ukr:ukrainian zh:chi:chinese
+    """.split()  # noqa: SIM905
+]
+LANGUAGE_TAGS = {code: tag for tag, code, _ in _LANGUAGES}
+LANGUAGE_NAMES = {tag: name for tag, _, name in _LANGUAGES}
+
+_CITED_DOI = re.compile(r"\bdoi: ?(10\.\S+)", re.I)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _PREPRINT_SERVER = re.compile(r"\w*rxiv\b|Res Sq\b", re.I)
 _ID_NAMES = {"doi": "doi", "pmc": "pmcid"}
@@ -154,3 +161,8 @@ def _date(date: _Element | None) -> str | None:
         month = str(_MONTHS.index(month) + 1)
     parts = (year[0] if year else "", month, day)
     return from_parts(*(int(part) if re.fullmatch(r"\d{1,4}", part) else None for part in parts))
+
+
+def cited_dois(citations: Iterable[str]) -> list[str]:
+    """The DOIs in MEDLINE's citation strings."""
+    return [doi for citation in citations for doi in _CITED_DOI.findall(citation)]

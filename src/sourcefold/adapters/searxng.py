@@ -24,11 +24,16 @@ from sourcefold.source import (
     send_text,
     site_operators,
 )
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import JsonApi, Problem, WantsAnswer
 from sourcefold.source.helpers.paging import Pages
-from sourcefold.source.helpers.replies import each_optional, optional, present, written_date
-from sourcefold.text.authors import authors_in
+from sourcefold.source.helpers.replies import (
+    authors_in,
+    each_optional,
+    extract,
+    optional,
+    present,
+    written_date,
+)
 
 _MAX_PAGES = 10
 _MAX_NAMES = 10

@@ -2,13 +2,13 @@
 
 from msgspec import Raw, Struct
 
-from sourcefold.model import PaperType
 from sourcefold.source import (
     Author,
     Flow,
     Hit,
     Info,
     Key,
+    PaperType,
     Query,
     Rate,
     Response,

@@ -26,10 +26,9 @@ from sourcefold.source import (
     unexpected,
 )
 from sourcefold.source.helpers.date_filters import applied_dates, exact_period, inner_days, note_narrowing
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import BAD_KEY, NO_CREDIT, JsonApi, WantsAnswer
 from sourcefold.source.helpers.paging import Pages
-from sourcefold.source.helpers.replies import optional, written_date
+from sourcefold.source.helpers.replies import extract, optional, written_date
 
 # More than this in one request costs double, and may not be honoured.
 _PAGE_SIZE = 10

@@ -9,7 +9,6 @@ from msgspec import Meta, Raw, Struct
 from msgspec.structs import replace
 
 from sourcefold import source
-from sourcefold.query.parser import MAX_REQUIRED_WORDS, is_question
 from sourcefold.source import (
     Accounting,
     Author,
@@ -27,16 +26,22 @@ from sourcefold.source import (
     Steps,
     Terms,
     decode_each,
+    decode_entities,
     from_timestamp,
     get,
+    host,
     plain,
 )
 from sourcefold.source.helpers.identifier_lookup import Catalogue
-from sourcefold.source.helpers.keywords import sorts_by_date, with_phrases, words_and_phrases
+from sourcefold.source.helpers.keywords import (
+    MAX_REQUIRED_WORDS,
+    is_question,
+    sorts_by_date,
+    with_phrases,
+    words_and_phrases,
+)
 from sourcefold.source.helpers.paging import Page, Position, paged
 from sourcefold.source.helpers.replies import present
-from sourcefold.text.cleaning import decode_entities
-from sourcefold.text.urls import host
 
 _MAX_ALTERNATIVES = 4
 _LAST_PAGE_WITHOUT_KEY = 25

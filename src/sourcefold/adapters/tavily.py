@@ -20,6 +20,7 @@ from sourcefold.source import (
     Response,
     Skipped,
     decode_each,
+    interval,
     post,
     send_text,
     unexpected,
@@ -32,11 +33,9 @@ from sourcefold.source.helpers.date_filters import (
     note_narrowing,
 )
 from sourcefold.source.helpers.domain_filters import DomainApi, Domains, SiteOptions
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import NO_CREDIT, WantsImages, WantsText, bearer, free_use_spent
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import each_optional, present, written_date
-from sourcefold.text.dates import interval
+from sourcefold.source.helpers.replies import each_optional, extract, present, written_date
 
 _VARIABLE = "TAVILY_API_KEY"
 _LONGEST_WAIT = 31 * 86400

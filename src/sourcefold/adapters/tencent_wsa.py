@@ -23,7 +23,6 @@ from sourcefold.source import (
 )
 from sourcefold.source.helpers.date_filters import CHINA, covering_days
 from sourcefold.source.helpers.domain_filters import DomainApi, Domains, SiteOptions
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import (
     BAD_KEY,
     BAD_REQUEST,
@@ -35,7 +34,7 @@ from sourcefold.source.helpers.json_api import (
     bearer,
 )
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import each_optional, optional, written_date
+from sourcefold.source.helpers.replies import each_optional, extract, optional, written_date
 
 _USUAL_COUNT = 10
 _BLOCKED = "hit black query"

@@ -6,7 +6,6 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from sourcefold.model import Kind
 from sourcefold.source import (
     Accounting,
     Author,
@@ -15,6 +14,7 @@ from sourcefold.source import (
     Hit,
     Info,
     Key,
+    Kind,
     Query,
     Rate,
     Steps,
@@ -25,7 +25,6 @@ from sourcefold.source import (
 )
 from sourcefold.source.helpers.date_filters import covering_days, inner_days, note_narrowing
 from sourcefold.source.helpers.domain_filters import DomainApi, Domains, SiteOptions
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import (
     BAD_KEY,
     BAD_REQUEST,
@@ -36,7 +35,7 @@ from sourcefold.source.helpers.json_api import (
     CountryCode,
 )
 from sourcefold.source.helpers.paging import Pages
-from sourcefold.source.helpers.replies import present, written_date
+from sourcefold.source.helpers.replies import extract, present, written_date
 
 _PAGE_SIZE = 10
 _MAX_PAGES = 11

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from msgspec import Meta, Raw, Struct, field
 
 from sourcefold import source
-from sourcefold._version import __version__
 from sourcefold.source import (
     Filter,
     Flow,
@@ -22,15 +21,16 @@ from sourcefold.source import (
     Syntax,
     Terms,
     Total,
+    __version__,
     decode_each,
     get,
+    host,
     plain,
 )
 from sourcefold.source.helpers.json_api import BAD_REQUEST, BUSY, TOO_FAST, JsonApi, Problem
 from sourcefold.source.helpers.keywords import send_terms
 from sourcefold.source.helpers.paging import Pages, ran_out_of_time
 from sourcefold.source.helpers.replies import optional, present
-from sourcefold.text.urls import host
 
 _EDITION = r"[a-z]{2,12}(?:-[a-z]{2,12}){0,2}"
 _EDITION_HOST = re.compile(rf"({_EDITION})\.wikipedia\.org")

@@ -18,15 +18,15 @@ from sourcefold.source import (
     Response,
     Total,
     decode_each,
+    decode_entities,
     get,
+    instant,
     send_text,
 )
 from sourcefold.source.helpers.json_api import BAD_KEY, TOO_FAST, JsonApi, Problem
 from sourcefold.source.helpers.keywords import blank
 from sourcefold.source.helpers.paging import Pages
 from sourcefold.source.helpers.replies import optional, present
-from sourcefold.text.cleaning import decode_entities
-from sourcefold.text.dates import instant
 
 _SPENT = Problem("quota", "the day's searches are used up; they reset at midnight US Pacific time")
 _NOT_SET_UP = Problem("auth", "enable YouTube Data API v3 for the key's project, and check its restrictions")

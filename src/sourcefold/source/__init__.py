@@ -1,7 +1,21 @@
-"""The source contract: all that an adapter needs. See docs/writing-a-source.md."""
+"""The source contract. An adapter needs only this and `sourcefold.source.helpers`; start at `Source`."""
 
+from sourcefold._version import __version__
 from sourcefold.index.shelf import Entry, Shelf
-from sourcefold.model import Answer, Author, Filter, Hit, Image, Query, SourceError, Term, Terms
+from sourcefold.model import (
+    Answer,
+    Author,
+    ErrorKind,
+    Filter,
+    Hit,
+    Image,
+    Kind,
+    PaperType,
+    Query,
+    SourceError,
+    Term,
+    Terms,
+)
 from sourcefold.source.base import Options, Source
 from sourcefold.source.compiling import (
     Syntax,
@@ -31,8 +45,9 @@ from sourcefold.source.steps import (
     Truncated,
     decode_each,
 )
-from sourcefold.text.cleaning import plain, tidy
-from sourcefold.text.dates import from_parts, from_timestamp, parse_date
+from sourcefold.text.cleaning import decode_entities, plain, shorten, tidy, words
+from sourcefold.text.dates import feed_date, from_parts, from_timestamp, instant, interval, parse_date
+from sourcefold.text.urls import host, is_web, web_url
 
 __all__ = [
     "Accounting",
@@ -42,14 +57,17 @@ __all__ = [
     "Document",
     "Dropped",
     "Entry",
+    "ErrorKind",
     "Filter",
     "Flow",
     "Hit",
     "Image",
     "Info",
     "Key",
+    "Kind",
     "Note",
     "Options",
+    "PaperType",
     "Parallel",
     "Pause",
     "Query",
@@ -68,20 +86,30 @@ __all__ = [
     "Terms",
     "Total",
     "Truncated",
+    "__version__",
     "covering_period",
     "decode_each",
+    "decode_entities",
+    "feed_date",
     "from_parts",
     "from_timestamp",
     "get",
+    "host",
+    "instant",
+    "interval",
+    "is_web",
     "parse_date",
     "period_is_exact",
     "plain",
     "post",
     "quoted",
     "send_text",
+    "shorten",
     "site_operator_filters",
     "site_operators",
     "status_error",
     "tidy",
     "unexpected",
+    "web_url",
+    "words",
 ]

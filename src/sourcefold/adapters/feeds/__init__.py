@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from sourcefold import source
-from sourcefold.adapters.feeds.entry import resolve
 from sourcefold.adapters.feeds.reading import CutShort, Subscriptions, read, read_leniently
 from sourcefold.source import (
     Document,
@@ -21,9 +20,9 @@ from sourcefold.source import (
     Source,
     SourceError,
     Syntax,
+    is_web,
 )
-from sourcefold.text.private_urls import has_credentials, public_url
-from sourcefold.text.urls import is_web
+from sourcefold.source.helpers.links import has_credentials, public_url, resolve
 
 MAX_FEEDS = 10_000
 

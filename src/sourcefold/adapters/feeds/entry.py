@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import urljoin
 
-from sourcefold.source import Hit, plain
-from sourcefold.text.authors import authors_in
-from sourcefold.text.cleaning import shorten, tidy
+from sourcefold.source import Hit, plain, shorten, tidy
+from sourcefold.source.helpers.links import resolve
+from sourcefold.source.helpers.replies import authors_in
 
 SNIPPET_CHARS = 600
 _LONGEST_DATE = 120
@@ -68,15 +67,6 @@ class Channel:
 
 def _page(link: str) -> str:
     return link.strip().partition("#")[0]
-
-
-def resolve(base: str, link: str) -> str:
-    if not link or link.startswith(("https://", "http://")):
-        return link
-    try:
-        return urljoin(base, link)
-    except ValueError:
-        return ""
 
 
 def base_url(feed_url: str, home_page: str) -> str:

@@ -8,8 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from sourcefold.adapters.feeds.entry import Channel, EntryDate, base_url
-from sourcefold.source import Hit, Response, Shelf, plain
-from sourcefold.text.dates import feed_date
+from sourcefold.source import Hit, Response, Shelf, feed_date, plain
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -8,9 +8,9 @@ from lxml import etree
 from lxml.etree import _Element
 from msgspec import Struct
 
-from sourcefold.adapters.feeds.entry import Channel, EntryDate, base_url, resolve
-from sourcefold.source import Hit, Shelf, plain
-from sourcefold.text.dates import feed_date
+from sourcefold.adapters.feeds.entry import Channel, EntryDate, base_url
+from sourcefold.source import Hit, Shelf, feed_date, plain
+from sourcefold.source.helpers.links import resolve
 
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _DC = "{http://purl.org/dc/elements/1.1/}"

@@ -6,10 +6,10 @@ from typing import Annotated, ClassVar, NamedTuple
 from msgspec import Meta
 
 from sourcefold import source
-from sourcefold.source import Dropped, Filter, Flow, Hit, Query, Skipped, Steps
+from sourcefold.source import Dropped, Filter, Flow, Hit, Query, Skipped, Steps, host
 from sourcefold.source.helpers.json_api import JsonApi
 from sourcefold.source.helpers.replies import linked
-from sourcefold.text.urls import host, on_site
+from sourcefold.text.urls import on_site
 
 _Domain = Annotated[str, Meta(pattern=r"^[\w-]+(\.[\w-]+)*\Z", max_length=253)]
 

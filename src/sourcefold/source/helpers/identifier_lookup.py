@@ -5,7 +5,10 @@ from typing import ClassVar
 from urllib.parse import quote, urlsplit
 
 from sourcefold.source import Filter, Flow, Hit, Query, Response, Sent, Skipped, Source
-from sourcefold.text.identifiers import clean_ids, ids_in_query
+from sourcefold.text.identifiers import ARXIV_DOI_PREFIX as ARXIV_DOI_PREFIX
+from sourcefold.text.identifiers import clean_ids as clean_ids
+from sourcefold.text.identifiers import ids_in_query
+from sourcefold.text.identifiers import ids_in_url as ids_in_url
 
 _ID_NAMES = {"arxiv": "an arXiv id", "doi": "a DOI"}
 

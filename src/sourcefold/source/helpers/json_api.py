@@ -5,8 +5,7 @@ from typing import Annotated, ClassVar, NamedTuple
 
 from msgspec import Meta, Struct
 
-from sourcefold.model import ErrorKind
-from sourcefold.source import Response, Source, SourceError
+from sourcefold.source import ErrorKind, Response, Source, SourceError
 
 CountryCode = Annotated[str, Meta(pattern=r"^[A-Za-z]{2}\Z")]
 WantsAnswer = Annotated[bool, Meta(description="Report the service's direct answer under `answers`.")]

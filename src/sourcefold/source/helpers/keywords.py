@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from math import inf
 from urllib.parse import quote_plus
 
-from sourcefold.query.parser import is_question
-from sourcefold.source import Note, Query, Sent, Steps, Syntax, Term, Terms, quoted
-from sourcefold.text.cleaning import shorten, tidy
+from sourcefold.query.parser import MAX_REQUIRED_WORDS as MAX_REQUIRED_WORDS
+from sourcefold.query.parser import is_question as is_question
+from sourcefold.source import Note, Query, Sent, Steps, Syntax, Term, Terms, quoted, shorten, tidy
 
 type Groups = tuple[tuple[Term, ...], ...]
 

@@ -1,13 +1,8 @@
 """Services that take only certain regions, or a language and a region only in certain pairs."""
 
-import re
 from typing import NamedTuple
 
 from sourcefold.source import Filter, Query
-
-_BRAVE_COUNTRIES = re.compile(
-    "AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA"
-)
 
 
 class Locale(NamedTuple):
@@ -29,8 +24,3 @@ def nearest(locales: list[Locale], query: Query) -> Locale | None:
     """The first of `locales` with the query's language and region, else its language, else its region."""
     best = max(locales, key=lambda each: (each.language == query.language, each.region == query.region))
     return best if best.filters(query) else None
-
-
-def brave_country(query: Query) -> str | None:
-    """The query's region, if Brave's index has it."""
-    return query.region if _BRAVE_COUNTRIES.fullmatch(query.region or "") else None

@@ -12,12 +12,12 @@ from msgspec import Struct
 from sourcefold.evidence.explaining import stopped_after
 from sourcefold.query.filters import Filters
 from sourcefold.query.matcher import Matcher, matcher
-from sourcefold.source import Dropped, Filter, Flow, Hit, Query, Source, Steps, Terms, Truncated
+from sourcefold.source import Dropped, Filter, Flow, Hit, Query, Source, Steps, Terms, Truncated, host
 from sourcefold.source.helpers.keywords import Groups
 from sourcefold.source.helpers.replies import linked
 from sourcefold.text.cleaning import fold
 from sourcefold.text.hits import clean_hit
-from sourcefold.text.urls import host, on_site
+from sourcefold.text.urls import on_site
 
 # To make up for results that are left out, without walking a whole index for a phrase that is not there.
 _SPARE_PAGES = 2

@@ -1,37 +1,21 @@
-"""Links, titles, languages, versions and totals as the scholarly services record them."""
+"""Links, titles, versions and totals as the scholarly services record them."""
 
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING
 
-from sourcefold.source import Flow, Total, Truncated, plain
+from sourcefold.source import Flow, Total, Truncated, decode_entities, plain, tidy
 from sourcefold.source.helpers.identifier_lookup import url_under
 from sourcefold.source.helpers.paging import Position
-from sourcefold.text.cleaning import decode_entities, tidy
 from sourcefold.text.identifiers import clean_ids
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-# MEDLINE's languages go by ISO 639-2/B codes, and by name in PubMed's queries.
-_LANGUAGES = [
-    row.split(":")
-    for row in """
-    ar:ara:arabic bg:bul:bulgarian cs:cze:czech da:dan:danish de:ger:german el:gre:greek en:eng:english
-    es:spa:spanish fa:per:persian fi:fin:finnish fr:fre:french he:heb:hebrew hr:hrv:croatian hu:hun:hungarian
-    is:ice:icelandic it:ita:italian ja:jpn:japanese ko:kor:korean lt:lit:lithuanian nl:dut:dutch
-    no:nor:norwegian pl:pol:polish pt:por:portuguese ro:rum:romanian ru:rus:russian sk:slo:slovak
-    sl:slv:slovenian sr:srp:serbian sv:swe:swedish tr:tur:turkish uk:ukr:ukrainian zh:chi:chinese
-    """.split()  # noqa: SIM905
-]
-LANGUAGE_TAGS = {code: tag for tag, code, _ in _LANGUAGES}
-LANGUAGE_NAMES = {tag: name for tag, _, name in _LANGUAGES}
-
 _ESCAPED_MARKUP = re.compile(r"</[A-Za-z][\w:-]*>|&(?:amp|lt|gt|quot|nbsp|#\d+);")
 # The publisher may escape its markup, and then the service again.
 _MOST_ESCAPES = 2
-_CITED_DOI = re.compile(r"\bdoi: ?(10\.\S+)", re.I)
 
 
 def filter_list(filters: Mapping[str, str | None]) -> str | None:
@@ -96,8 +80,3 @@ def other_dois(dois: Iterable[str], own: str | None) -> tuple[str, ...]:
     """`dois` in their normal form, each once, without the work's own."""
     mine, *others = (clean_ids({"doi": doi}).get("doi") for doi in (own or "", *dois))
     return tuple(dict.fromkeys(doi for doi in others if doi and doi != mine))
-
-
-def cited_dois(citations: Iterable[str]) -> list[str]:
-    """The DOIs in MEDLINE's citation strings."""
-    return [doi for citation in citations for doi in _CITED_DOI.findall(citation)]

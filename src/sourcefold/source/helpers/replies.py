@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from msgspec import Raw
 
-from sourcefold.source import Hit, Response, parse_date, unexpected
-from sourcefold.text.urls import web_url
+from sourcefold.source import Hit, Response, parse_date, plain, unexpected, web_url
+from sourcefold.text.authors import authors_in as authors_in
 
+_NOTATION = re.compile(r"[\w)\]]<(su[pb])>[^<>]{1,80}</\1>|<sup>\d{1,3}</sup>\w|</(?:\w+:)?math>", re.I)
 _MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)T00:00:00(?:\.0+)?(?:Z|[+-][\d:]+)?")
 
 
@@ -41,3 +42,8 @@ def written_date(text: str | None) -> str | None:
         # Vendors pad a bare date with midnight.
         text = padded[1]
     return parse_date(text)
+
+
+def extract(text: str | None) -> str:
+    """`text` as it is, since it may be about `<div>`, unless an exponent or a formula shows it is markup."""
+    return plain(text) if text and "</" in text and _NOTATION.search(text) else text or ""

@@ -18,12 +18,12 @@ from sourcefold.source import (
     SourceError,
     Steps,
     Truncated,
+    host,
     plain,
     unexpected,
 )
 from sourcefold.source.helpers.paging import Pages, only_page
 from sourcefold.source.helpers.replies import linked
-from sourcefold.text.urls import host
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
