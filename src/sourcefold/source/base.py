@@ -21,9 +21,44 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Source:
-    """An adapter describes requests and reads responses. It opens no socket and keeps no state.
+    """The base class of every source. Set `info`, and write `search` as a generator.
+
+    `search` does no I/O. It yields a `Request`, and the runtime sends it and resumes the generator with
+    the `Response`; `yield from get(...)` and `post(...)` do both halves. Then it yields hits, best first:
+
+        from msgspec import Struct
+        from sourcefold.source import Flow, Hit, Info, Query, Source, get
+
+        class Memo(Struct):
+            title: str
+            link: str
+
+        class Memos(Source):
+            info = Info(name="memos", kind="web", endpoint="https://memos.example/search")
+
+            def search(self, query: Query) -> Flow:
+                response = yield from get(self.endpoint, {"q": query.text, "count": query.page_size})
+                for memo in response.json(list[Memo]):
+                    yield Hit(title=memo.title, url=memo.link)
+
+    It may yield, in any order and as often as it needs:
+
+    - `Request`, `Document`, `Render` or `Call`, and is resumed with the result;
+    - `Hit`, `Answer`, `Image`, or a `Shelf` of entries for the runtime to rank;
+    - `Sent`, `Total`, `Note`, `Dropped`, `Truncated`, `Skipped` or `Accounting`, which describe the search;
+    - `Pause`, to hold back further requests, or `Parallel`, to run several generators side by side.
+
+    A request that fails, or whose response `check` rejects, raises `SourceError` at the `yield`, after any
+    retries. Let it pass, or raise your own: this source then fails, and the other sources go on. Any other
+    exception is reported as `internal`. Hits already yielded survive a failure and the deadline.
+
+    The runtime owns the connections, deadline, retries, rate limits and cache. It removes the key from
+    responses, and applies the filters that `upstream_filters` leaves out. One instance serves concurrent
+    searches, and `search` may be resumed on another thread after a large reply, so keep state in local
+    variables: not on `self`, nor in thread-locals.
 
     A source with settings declares a nested `Options` class, and `options: Options` for type checkers.
+    `sourcefold.source.helpers` has paging and error tables; `sourcefold.testing.replay` runs a source.
     """
 
     info: ClassVar[Info]
@@ -43,11 +78,11 @@ class Source:
         self.contact = contact
 
     def search(self, query: Query) -> Flow:
-        """Yield requests and hits, best first. A hit survives a later failure or the deadline."""
+        """Yield requests, and hits with the best first. The class docstring has the protocol."""
         raise NotImplementedError
 
     def lacks(self) -> str | None:
-        """What the user has yet to configure, beside a key, and how."""
+        """A message that says which setting, other than a key, is missing and how to give it; or None."""
         return None
 
     def check(self, response: Response) -> None:
