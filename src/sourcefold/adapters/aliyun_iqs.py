@@ -108,7 +108,7 @@ class AliyunIqs(JsonApi):
         advanced = present(numResults=str(query.page_size), includeSites=",".join(hosts(query.sites)))
         body = {
             "query": (yield from send_text(query.text, max_chars=500)),
-            # The vendor's pages disagree on the default engine, and prices differ.
+            # Always sent: the vendor's pages disagree on the default engine, and prices differ.
             "engineType": _ENGINES[options.engine],
             "timeRange": period and f"One{period.title()}",
             "category": ",".join(options.industries) or None,

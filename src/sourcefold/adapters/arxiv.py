@@ -34,7 +34,7 @@ from sourcefold.source.helpers.replies import extract, linked, present
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-# One budget covers the search API and OAI-PMH.
+# arXiv's rate limit covers the search API and OAI-PMH together.
 ARXIV_RATE = Rate(min_interval=3.0, max_concurrency=1)
 ARXIV_TERMS = "One request every 3 seconds across all your machines. Metadata is CC0."
 
@@ -50,7 +50,7 @@ _SYNTAX = Syntax(term=lambda term: "all:" + literal(term, _BRACKETS))
 
 
 def check_throttling(response: Response) -> None:
-    """arXiv throttles with several statuses, 200 among them, for hours: a retry only prolongs it."""
+    """Raise if arXiv is throttling, which even a 200 may say. Retries prolong it, so it is not transient."""
     if response.status in (406, 429, 503) or response.body.lstrip().startswith(b"Rate exceeded"):
         raise SourceError("rate_limited", _THROTTLED, transient=False, retry_after=response.retry_after)
 
@@ -106,7 +106,7 @@ class Arxiv(Catalogue):
 
     def check(self, response: Response) -> None:
         check_throttling(response)
-        # An error is a feed whose one entry looks like a result, whatever the status.
+        # arXiv reports an error as a feed with one entry that looks like a result, whatever the status.
         if re.search(rb"<id>\s*https?://arxiv.org/api/errors", response.body):
             raise SourceError("invalid_request", "arXiv rejected the query; check its words and `categories`")
         super().check(response)

@@ -172,7 +172,7 @@ def _spans(first: date, last: date, query: Query) -> Iterator[tuple[date, str | 
     newest = min(last, _latest_announcement(query))
     days = (newest - _DAY * back for back in range((newest - first).days + 1))
     weekdays = [day for day in days if day.weekday() < 5]
-    # An `until` in the server's future is an error, so the present is left open.
+    # A future `until` is an error and the server's date may lag ours, so none is sent for today.
     until = str(last) if last < query.now.date() else None
     for start in [*weekdays[:-1], first]:
         yield start, until

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from lxml.etree import _Element
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-# The first market with a language, or with a region, is the one for a query that gives only that.
+# A query that gives only a language, or only a region, gets the first market here that has it.
 _MARKET_CODES = """
     en-US en-GB en-AU en-CA en-IN en-ID en-MY en-NZ en-PH en-ZA de-DE de-AT de-CH fr-FR nl-NL nl-BE fr-BE
     fr-CA fr-CH es-ES es-AR es-CL es-MX es-US pt-BR da-DK fi-FI it-IT ja-JP ko-KR no-NO pl-PL ru-RU sv-SE
@@ -66,7 +66,7 @@ class _BingSearch(Source):
 
     def upstream_filters(self, query: Query) -> Collection[Filter]:
         market = self.market(query)
-        # A market prefers its language, but does not keep to it.
+        # A market also returns pages in other languages, so only its region counts as applied.
         region = market.filters(query) - {"language"} if market else set()
         return {"safe_search", *site_operator_filters(query), *region}
 
@@ -92,7 +92,7 @@ class Bing(_BingSearch, RssSearch):
 
 
 class BingCn(Bing):
-    # It starts at www.bing.com too, since cn.bing.com sends some clients to its home page.
+    # The endpoint stays www.bing.com, since cn.bing.com redirects some clients to its home page.
     info = replace(
         Bing.info,
         name="bing_cn",

@@ -45,7 +45,7 @@ class _Page(Struct, rename="camel"):
     snippet: str | None = None
     summary: str | None = None
     site_name: str | None = None
-    # Not `dateLastCrawled`, which is this time again in the wrong zone.
+    # `dateLastCrawled` is not read: it repeats this time with the wrong zone.
     date_published: str | None = None
 
 

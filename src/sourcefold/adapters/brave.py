@@ -58,7 +58,7 @@ class Brave(ResultsPage):
         scraped=True,
     )
     result = "div.snippet[data-type='web']"
-    # Its sentence is in the scripts of every page, so only the element counts.
+    # The "no results" sentence is in the scripts of every page, so we look for its element.
     no_results = "#bad-results-info-banner"
 
     def search(self, query: Query) -> Flow:
@@ -87,7 +87,7 @@ class Brave(ResultsPage):
         return {"q": text, "source": "web"} | ({"tf": f"p{period[0]}"} if period else {})
 
     def check(self, response: Response) -> None:
-        # Its challenge is drawn by a script, so the status is all that there is to see.
+        # Brave draws its CAPTCHA by script, so only the status shows it.
         if response.status == 429:
             raise challenge(response)
         super().check(response)

@@ -148,7 +148,7 @@ def _freshness(query: Query) -> str | None:
 
 
 def _to_hit(result: _Result, query: Query) -> Hit:
-    # In Brave's spelling, the language that was asked for would fail the local filter.
+    # Brave has its own codes (`jp` for `ja`). Use the query's, or the local filter would drop the hit.
     as_asked = result.language == _SPELLINGS.get(query.language or "", "")
     return Hit(
         title=decode_entities(extract(result.title)),

@@ -45,7 +45,7 @@ _HEADING = re.compile(r"^\s*<(?:jats:)?title>\s*(?:abstract|summary)\W*?</(?:jat
 _LIMIT = re.compile(r"([1-9]\d{0,5})/(\d{1,4})s", re.A)
 _VERSION_RELATIONS = ("is-preprint-of", "has-preprint", "is-version-of", "has-version", "is-identical-to")
 _RETRACTIONS = ("retraction", "withdrawal", "removal")
-# Reviews and supplements repeat the title of their paper; the rest hold papers or pay for them.
+# Peer reviews and components repeat their paper's title; the rest are grants or whole journals.
 _NOT_PAPERS = ("peer-review", "component", "grant", "journal", "journal-volume", "journal-issue")
 _TYPES: dict[str | None, PaperType] = {
     "journal-article": "article",
@@ -159,7 +159,7 @@ class Crossref(Catalogue):
         return Rate(min_interval=1 / 3, max_concurrency=3) if self.contact else self.info.rate
 
     def find(self, query: Query) -> Flow:
-        # Words match loosely, so there is no syntax, and sorting by date would put strays first.
+        # Crossref matches any word and has no operators, so sorting by date would put poor matches first.
         text = " ".join(term.text for term in query.terms.wanted)
         yield Sent(text)
 
@@ -223,7 +223,7 @@ def _to_hit(item: _Item) -> Hit:
         volume=item.volume,
         issue=item.issue,
         pages=item.page or item.article_number,
-        # The editor of an article that has authors saw it through review, and is not cited.
+        # The editor of an authored article only handled its review, and does not belong in a citation.
         editors=() if kind == "article" and item.author else tuple(map(_to_author, item.editor)),
         publisher=(institution if kind in ("thesis", "report") else None) or plain(item.publisher),
         series=series,
@@ -232,7 +232,7 @@ def _to_hit(item: _Item) -> Hit:
         isbns=tuple(item.isbns),
         type=kind,
         language=item.language,
-        # No notice here does not show that there is none.
+        # None rather than False, because Crossref may lack the notice of a retraction.
         retracted=_is_retracted(item.updated_by) or None,
         citations=item.is_referenced_by_count,
         ids=ids,

@@ -45,7 +45,7 @@ _SAFE_SEARCH = {"strict": "1", "moderate": "-1", "off": "-2"}
 _OWN_LINK = r"(?:(?:https?:)?//(?:\w+\.)?duckduckgo\.com)?/"
 _REDIRECT = re.compile(_OWN_LINK + r"l/\?(?:[^#]*&)?uddg=([^&#]*)")
 _ADVERTISEMENT = re.compile(_OWN_LINK + r"y\.js")
-# The page's own menu of regions. The first with a language is the one for that language alone.
+# The page's menu of regions. A query that gives only a language gets the first region that has it.
 _REGIONS = """
     us-en uk-en au-en ca-en in-en id-en ie-en il-en my-en nz-en pk-en ph-en sg-en za-en th-en vn-en de-de
     at-de ch-de fr-fr nl-nl be-nl be-fr ca-fr ch-fr es-es es-ca ar-es cl-es co-es mx-es pe-es us-es br-pt

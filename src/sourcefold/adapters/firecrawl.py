@@ -120,7 +120,7 @@ class Firecrawl(DomainApi):
         yield Dropped("unreadable", len(records) - len(hits))
         hits = yield from domains.kept(hits)
         if query.since or query.until:
-            # The date filter is applied to web results only.
+            # Firecrawl filters only web results by date, so undated news could be from any time.
             checked = [hit for hit in hits if hit.published or hit.kind != "news"]
             yield Dropped("undated", len(hits) - len(checked))
             hits = checked

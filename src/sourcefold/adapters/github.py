@@ -81,7 +81,7 @@ class GitHub(Catalogue):
         return Rate(min_interval=60 / 30, max_concurrency=1) if self.api_key else self.info.rate
 
     def find(self, query: Query) -> Flow:
-        # Brackets do not group, so OR is sent only on its own. Otherwise it is checked on arrival.
+        # GitHub has no grouping, so OR is sent only when nothing else is required; else we check it.
         groups = query.terms.groups
         certain = tuple(group for group in groups if len(group) == 1)
         sendable = (

@@ -37,7 +37,7 @@ _MOST_ITEMS = 100
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 # OR binds tighter than the implied AND, so there is no need for brackets.
 _SYNTAX = Syntax(all_of=" ", without=" -", group="{}")
-# The first edition with a language, or with a region, is the one for a query that gives only that.
+# A query that gives only a language, or only a region, gets the first edition here that has it.
 _EDITIONS = """
     US:en GB:en AU:en CA:en IE:en IN:en NZ:en SG:en ZA:en NG:en KE:en GH:en TZ:en UG:en ZW:en PH:en PK:en
     MY:en DE:de AT:de CH:de FR:fr NL:nl BE:nl BE:fr CA:fr CH:fr MA:fr SN:fr ES:es MX:es-419 AR:es-419
@@ -126,7 +126,7 @@ def _window(query: Query) -> tuple[str, bool]:
         # Google ignores a count of hours much above this.
         if age <= 96 * _HOUR:
             return f"when:{-(-age // _HOUR)}h", not age % _HOUR
-    # These take whole days in a time zone that is not stated, hence the day to spare.
+    # `after:` and `before:` take days in an unstated time zone, so the window is widened by a day.
     operators = []
     if since and since.year > 1900:
         operators.append(f"after:{(since - _DAY).date()}")

@@ -42,7 +42,7 @@ class _Reply(Struct, rename="camel"):
     hits: list[Raw]
     nb_pages: int = 0
     nb_hits: int | None = None
-    # Not `exhaustive`, which is false in ordinary replies: it says that the count is an estimate.
+    # `exhaustive` is no sign of a timeout: it is false whenever the count is an estimate.
     timeout_hits: bool = False
 
 
@@ -61,9 +61,9 @@ class HackerNews(Catalogue):
         terms = yield from fit(query.terms, lambda terms: len(_compile(terms).encode()) <= _MAX_QUERY_BYTES)
         text = _compile(terms)
         yield Sent(text)
-        # OR is an ordinary word here. Alternatives go as optional words, and are checked on arrival.
+        # Algolia has no OR. Alternatives are sent as optional words, and we check the hits for them.
         optional = _compile(Terms(groups=tuple(group for group in terms.groups if len(group) > 1)))
-        # A query of optional words alone matches one of them anyway.
+        # If all the words are optional, Algolia already requires one of them, so no check is needed.
         narrowed = len(terms.groups) > 1 or with_phrases(terms)
         checked = tuple(group for group in terms.groups if len(group) > 1 and narrowed)
         by_date = query.newest_first and not optional and self.endpoint.endswith("/search")

@@ -89,6 +89,6 @@ def _site(query: Query) -> str:
 
 
 def _first_whole_day(query: Query) -> date | None:
-    """Rounded up: the hits have no dates, so an older one could not be taken out afterwards."""
+    """`since` rounded up to a day. Hits have no dates, so older ones could not be dropped later."""
     days = inner_days(replace(query, until=None))
     return days.first if "since" in days.applied else None

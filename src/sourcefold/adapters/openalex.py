@@ -179,7 +179,7 @@ class OpenAlex(Catalogue):
         }
         params = {"search": text, "select": f"{_FIELDS},relevance_score"}
         if sorts_by_date(query):
-            # Or else the first would be works that mention the words in passing, or are dated years ahead.
+            # A full-text search would put passing mentions first, and some works are dated years ahead.
             params = {"search.title_and_abstract": text, "select": _FIELDS, "sort": "publication_date:desc"}
             filters["to_publication_date"] = day(query.until or query.now)
         costs: list[float] = []
@@ -233,7 +233,7 @@ class OpenAlex(Catalogue):
 
     def _get(self, url: str, params: Mapping[str, object]) -> Steps[Response]:
         response = yield from get(url, params, headers=bearer(self.api_key))
-        # A key may have prepaid credit beyond the daily allowance, so only a refusal stops it.
+        # Pause only without a key: a key may have prepaid credit beyond the daily allowance.
         if not self.api_key and _is_spent(response) and (reset := _number(response, "x-ratelimit-reset")):
             yield Pause(reset)
         return response
@@ -286,7 +286,7 @@ def _to_hit(work: _Work) -> Hit:
         issue=biblio.get("issue"),
         pages="-".join(pages),
         editors=tuple(_to_author(each) for each in people if "editor" in each.roles),
-        # A repository's host only keeps a copy.
+        # The organisation that hosts a repository is not the publisher of its works.
         publisher=plain(source.host_organization_name) if source.type != "repository" else None,
         series=series,
         type=kind,

@@ -105,7 +105,7 @@ def _free_copy(ids: dict[str, str]) -> str | None:
 
 
 def _language(codes: list[str]) -> str | None:
-    """A work in two languages passes PubMed's filter for either, so it claims neither here."""
+    """The work's language, or None if it has several, so that our filter keeps it as PubMed's does."""
     return LANGUAGE_TAGS.get(codes[0]) if len(codes) == 1 else None
 
 
@@ -115,7 +115,7 @@ def _section(part: _Element) -> str:
 
 
 def _people(record: _Element, article: str, role: str) -> tuple[Author, ...]:
-    """Those of the article or chapter, or else those of its book."""
+    """The authors or editors of the article or chapter, or else those of its book."""
     for holder in (article, f"{article}/Book"):
         lists = [
             each for each in record.iterfind(f"{holder}/AuthorList") if each.get("Type", "authors") == role
@@ -146,7 +146,7 @@ def _article_dates(record: _Element) -> tuple[str | None, str | None]:
 
 
 def _book_dates(record: _Element) -> tuple[str | None, str | None]:
-    """A book that keeps growing is dated by its start, which is not the date of a chapter added later."""
+    """The publication and issue dates. A chapter added later has its own date, not the book's."""
     added, issued = (_date(record.find(path)) for path in ("*/ContributionDate", "*/Book/PubDate"))
     return added or issued, None if added and issued and issued < added else issued
 

@@ -52,7 +52,7 @@ class _Result(Struct):
     engines: list[str] = []
     published: str | None = field(default=None, name="publishedDate")
     template: str | None = None
-    # Engines fill the rest as they please, so each is read by itself.
+    # Engines give these fields in any type, so each is decoded separately.
     author: Raw = Raw()
     authors: Raw = Raw()
     editor: Raw = Raw()
@@ -115,7 +115,7 @@ class Searxng(JsonApi):
         }
         pages = Pages(query, engine=self)
         for page in range(1, _MAX_PAGES + 1):
-            # The reasons for engines' failures are translated.
+            # Ask for English, because SearXNG translates the reasons for failures that `_cause` reads.
             response = yield from get(
                 self.endpoint, {**params, "pageno": page}, headers={"Accept-Language": "en"}
             )
@@ -128,7 +128,7 @@ class Searxng(JsonApi):
                 yield Truncated(
                     f"some of the instance's engines failed: {_described(failed)}", transient=True
                 )
-            # Only older versions count, and they give 0 or an engine's page length for "unknown".
+            # Only older versions give a total, and give 0 or an engine's page length when it is unknown.
             if page == 1 and (total := optional(reply.number_of_results, int) or 0) > len(reply.results):
                 yield Total(total)
             results = yield from decode_each(reply.results, _Result)
@@ -153,7 +153,7 @@ def _answers(listed: Raw) -> list[Answer]:
 
 
 def _failed_engine(pair: Raw) -> tuple[str, str]:
-    """Its name and the reason. A failure that cannot be read is a failure still."""
+    """The engine's name and why it failed. An unreadable pair still counts as a failure."""
     return optional(pair, tuple[str, str]) or ("", "")
 
 

@@ -30,7 +30,7 @@ from sourcefold.source.helpers.paper_records import paper_url, plain_typed
 # A request whose offset and limit add up to 1,000 is a 400.
 _REACHABLE = 999
 _ID_NAMES = {"DOI": "doi", "ArXiv": "arxiv", "PubMed": "pmid", "PubMedCentral": "pmcid"}
-# A paper has several types, and a conference paper is often a JournalArticle and a Book too.
+# In order of preference, since a conference paper is often also a JournalArticle and a Book.
 _TYPES: dict[str, PaperType] = {
     "Conference": "conference",
     "JournalArticle": "article",
@@ -148,7 +148,7 @@ def _to_hit(paper: _Paper) -> Hit:
     page = f"https://www.semanticscholar.org/paper/{paper.paper_id}"
     journal = paper.journal or _Journal()
     if (journal.name or "").lower() == "arxiv":
-        # Its volume is the arXiv id, and it stays after the paper has found a venue.
+        # This is no journal: its volume is the arXiv id, and it stays after the paper is published.
         journal = _Journal()
     venue = journal.name or paper.venue
     kind = next((ours for theirs, ours in _TYPES.items() if theirs in (paper.publication_types or ())), None)

@@ -70,7 +70,7 @@ class Serper(JsonApi):
         key=Key(("SERPER_API_KEY",)),
         billing="request",
         page_size=_PAGE_SIZE,
-        # `hl` is sent too, but it is a preference.
+        # No "language": `hl` is sent, but Google takes it only as a preference.
         filters=("since", "until", "sites", "exclude_sites", "region"),
     )
     errors: ClassVar = {"no credits": NO_CREDIT, 403: BAD_KEY}
@@ -96,7 +96,7 @@ class Serper(JsonApi):
         headers = {"X-API-KEY": self.api_key}
         pages = Pages(query, engine=self)
         credits = 0
-        # Google's pages are often a result or two short, which is not worth another credit.
+        # Google's pages are often a result or two short. We do not spend a credit to make that up.
         for page in range(1, min(ceil(query.limit / _PAGE_SIZE), _MAX_PAGES) + 1):
             response = yield from post(self.endpoint, json={**body, "page": page}, headers=headers)
             reply = response.json(_Reply)
@@ -118,7 +118,7 @@ class Serper(JsonApi):
     def error_code(self, response: Response) -> str | None:
         if not (reply := response.json_or_none(_ErrorReply)):
             return None
-        # An empty account is a 400 that only its wording tells from a bad request.
+        # Running out of credit is a 400, which only the message tells from a bad request.
         return "no credits" if "not enough credits" in reply.message.lower() else ""
 
 

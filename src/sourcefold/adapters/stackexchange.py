@@ -119,7 +119,7 @@ class StackExchange(Catalogue):
                 for text in texts:
                     pages.append((yield from self._page(text, query, at)))
             except SourceError as error:
-                # Held back until the earlier alternatives' hits have been handed over.
+                # Raised later, so that the hits of the earlier alternatives are yielded first.
                 failure = error
             in_turn = chain.from_iterable(zip_longest(*(page.hits for page in pages)))
             more = not failure and any(page.more for page in pages)

@@ -135,7 +135,7 @@ class TinyFish(DomainApi):
 
     def _dates(self, query: Query) -> Steps[dict[str, object]]:
         if self.options.topic == "research_paper":
-            # Papers refuse the other date filters.
+            # A search for papers accepts only years as date filters.
             return {
                 "pub_year_min": query.since and f"{query.since.year:04}",
                 "pub_year_max": query.until and f"{query.until.year:04}",
@@ -162,7 +162,7 @@ class TinyFish(DomainApi):
 
 
 def _minutes(query: Query) -> int | None:
-    """A window that runs up to now, in minutes, unless a day says it as well."""
+    """The minutes from `since` to now. None if there is an `until`, or `since` is the start of a day."""
     if not query.since or query.until or "since" in covering_days(query).applied:
         return None
     minutes = (query.now - query.since) // timedelta(minutes=1)

@@ -105,7 +105,7 @@ class Wikipedia(JsonApi):
         site = f"https://{edition}.wikipedia.org"
         endpoint = f"{site}/w/api.php" if self.endpoint == self.info.endpoint else self.endpoint
         text = yield from send_terms(query.terms, _SYNTAX, _MAX_CHARS)
-        # OR makes its neighbours optional, and a snippet is too short to check them by.
+        # Beside other words OR requires nothing, and snippets are too short for us to check it.
         if len(query.terms.wanted) > len(query.terms.groups) > 1:
             yield Note("Wikipedia cannot require one of several alternatives here; it only prefers them")
         params = {
@@ -116,15 +116,15 @@ class Wikipedia(JsonApi):
             "srlimit": query.page_size,
             "format": "json",
         }
-        # Wikimedia counts requests by the operator's contact, so the library's own would be shared by all.
+        # Wikimedia limits requests per contact, so we send the user's and never a shared one of ours.
         headers = {"User-Agent": f"sourcefold/{__version__} ({self.contact})"} if self.contact else None
-        # Shortening may have cost the query its exclusions.
+        # Exclusions are checked here too, since `send_terms` may have cut them from the query.
         pages = Pages(query, Terms(excluded=query.terms.excluded))
         while True:
             reply = (yield from get(endpoint, params, headers=headers)).json(_Reply)
             if counts := optional(reply.query.searchinfo, _Counts):
                 yield Total(counts.totalhits)
-            # Warnings come without their codes, so only the English sentence tells.
+            # Warnings have no codes, so we look for the English text.
             if b"timed out" in bytes(reply.warnings):
                 yield ran_out_of_time("Wikipedia")
             articles = yield from decode_each(reply.query.search, _Article)

@@ -95,7 +95,7 @@ class YouTube(JsonApi):
         key=Key(("YOUTUBE_API_KEY",)),
         rate=Rate(daily_quota=100, quota_zone="America/Los_Angeles"),
         page_size=50,
-        # `relevanceLanguage` is sent too, but it is a preference.
+        # No "language": `relevanceLanguage` is sent, but YouTube takes it only as a preference.
         filters=("since", "until", "region", "safe_search"),
         cache_ttl=6 * 3600,
     )

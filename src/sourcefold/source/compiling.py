@@ -88,6 +88,6 @@ def covering_period(query: Query) -> Period | None:
 
 
 def period_is_exact(query: Query) -> bool:
-    """Whether `covering_period` is `since` itself, so that the service's undated hits can be kept."""
+    """Whether `covering_period` starts exactly at `since`, so that hits need no local date check."""
     period = covering_period(query)
     return period is not None and query.since == query.now - timedelta(days=_PERIOD_DAYS[period])

@@ -67,7 +67,7 @@ class Response(Struct, frozen=True, kw_only=True):
 
     @property
     def sent_at(self) -> float:
-        """Unix seconds by the server's clock where it tells it, since ours may be off by more than a wait."""
+        """When it was sent, in Unix seconds. The `Date` header is preferred, since our clock may be off."""
         sent = parse_date(self.headers.get("date"))
         return (interval(sent)[0] if sent else datetime.now(UTC)).timestamp()
 
@@ -90,7 +90,7 @@ class Response(Struct, frozen=True, kw_only=True):
             raise unexpected(f"the JSON expected ({error})") from None
 
     def json_or_none[T](self, shape: type[T]) -> T | None:
-        """For error bodies, which a gateway may have replaced with anything."""
+        """As `json`, but None on a mismatch. Use it for error bodies, which a gateway may have replaced."""
         try:
             return self.json(shape)
         except SourceError:
@@ -119,7 +119,7 @@ class Response(Struct, frozen=True, kw_only=True):
 
 
 def _without_half_characters(body: bytes) -> bytes:
-    """A snippet cut in the middle of an emoji leaves an escape for which msgspec rejects the whole reply."""
+    """Remove unpaired surrogate escapes, as a cut emoji leaves: msgspec would reject the whole reply."""
     if b"\\ud" not in body and b"\\uD" not in body:
         return body
     return _SURROGATES.sub(lambda found: b"" if found[1] else found[0], body)
@@ -152,7 +152,7 @@ def get(
     headers: Mapping[str, object] | None = None,
     follow_redirects: bool = True,
 ) -> Generator[Request, Response, Response]:
-    """Ask for a response: `response = yield from get(...)`. Values of None are left out."""
+    """Send a GET: `response = yield from get(...)`. Parameters and headers that are None are left out."""
     return (
         yield Request(
             url=url, params=_strings(params), headers=_strings(headers), follow_redirects=follow_redirects

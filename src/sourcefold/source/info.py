@@ -33,7 +33,7 @@ class Info(Struct, frozen=True, kw_only=True):
     terms_of_use: str = ""
     endpoint: str = ""
     upstream: str = ""
-    """The index behind the source, if not its name. Sources with one upstream share one vote."""
+    """The index behind the source, if not its name. Sources that share one count once in the ranking."""
     paced_with: str = ""
     """Another source whose pacing and quota this one draws on."""
     key: Key | None = None
@@ -47,13 +47,13 @@ class Info(Struct, frozen=True, kw_only=True):
     dated: bool = True
     """Hits carry publication dates, so a date filter can be applied locally."""
     loose: bool = False
-    """It returns any work that has one of the words, and so fills any page."""
+    """The service matches works that have any one of the words, so its pages are nearly always full."""
     can_list: bool = False
     """Empty query text is valid and means newest first."""
     joins_expansions: bool = False
-    """One run covers `Query.expansions` too."""
+    """One call of `search` covers `Query.expansions` too, so it is not called again for each."""
     scraped: bool = False
-    """A page or feed meant for people: `--proxy` applies, and a batch may be judged `off_topic`."""
+    """It reads pages meant for people, so `--proxy` applies and unrelated results fail as `off_topic`."""
     reads_documents: bool = False
     """Its `Document`s are cached and fail one by one, so the source has no cache or circuit as a whole."""
     needs_browser: bool = False

@@ -25,7 +25,7 @@ class Note(Struct, frozen=True):
 
 
 class Total(Struct, frozen=True):
-    """The number of matches that the service reports. The first that a flow yields stands."""
+    """The number of matches that the service reports. If several are yielded, the first is used."""
 
     count: int | None
 
@@ -73,7 +73,7 @@ class Document(Struct, frozen=True):
     location: str
     parse: Callable[[Response], Any]
     parse_leniently: Callable[[Response], Any] | None = None
-    """A slow second try at what `parse` rejects, made off the event loop."""
+    """A slower, more forgiving parser, tried off the event loop when `parse` rejects the document."""
     accept: str = "*/*"
     max_per_host: int = 6
     is_private: Callable[[Any], bool] | None = None
@@ -112,7 +112,7 @@ type Flow = Generator[Step, Any]
 
 
 def decode_each[T](items: Iterable[msgspec.Raw | str], shape: type[T]) -> Steps[list[T]]:
-    """Decode JSON results one by one, so that an odd one costs only itself."""
+    """Decode JSON results one by one. Malformed ones are dropped; if all are, the reply is an error."""
     decoded: list[T] = []
     problems: list[Exception] = []
     for item in items:

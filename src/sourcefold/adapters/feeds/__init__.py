@@ -80,7 +80,7 @@ class Feeds(Source):
         return Parallel(flows)
 
     def _read(self, feed: Feed, given: set[str] | None) -> Flow:
-        """`given` is what the user listed, or None inside an OPML list."""
+        """Read one feed or list. `given` holds the user's own URLs, or is None inside an OPML list."""
         found = yield Document(
             feed.url, read, read_leniently, _ACCEPT, self.options.max_per_host, _lists_private_feeds
         )

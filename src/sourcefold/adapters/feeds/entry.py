@@ -26,7 +26,7 @@ class Channel:
     base: str
     """What relative links are relative to."""
     links: Callable[[], Iterable[str]]
-    """Those of all its entries."""
+    """Returns the links of all the feed's entries."""
 
     @cached_property
     def _pages(self) -> Counter[str]:
@@ -59,7 +59,7 @@ class Channel:
             tags=tuple(tags),
             ids={"doi": doi} if doi else {},
             entry_id=entry_id.strip() or f"{title} {date.published} {local_time}".removesuffix(" "),
-            # A link that is also the entry's id is its own, and the others need not be counted.
+            # A link that equals the entry's id is unique, which saves counting the feed's links.
             link_is_shared=link.strip() != entry_id.strip() and self._pages[_page(link)] > 1,
             extra={"date_as_written": tidy(local_time[:_LONGEST_DATE])} if local_time else {},
         )
@@ -70,5 +70,5 @@ def _page(link: str) -> str:
 
 
 def base_url(feed_url: str, home_page: str) -> str:
-    """A feed that was saved to a file is no base for links, but its site is."""
+    """The base for relative links: the feed's URL, or its home page if the feed is a local file."""
     return feed_url if feed_url.startswith("http") else home_page.strip()

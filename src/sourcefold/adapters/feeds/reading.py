@@ -60,7 +60,7 @@ def read_leniently(response: Response) -> Shelf | Subscriptions | CutShort:
 
 
 def _with_ampersands_escaped(body: bytes) -> bytes:
-    """The commonest fault, and one that feedparser makes worse: `AT&T;`, and `©=2` for `&copy=2`."""
+    """Escape each bare `&`. feedparser would turn `AT&T` into `AT&T;`, and `&copy=2` into `©=2`."""
     if b"\0" in body[:100]:  # UTF-16, whose bytes are not characters
         return body
     return _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)

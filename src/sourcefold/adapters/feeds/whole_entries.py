@@ -60,7 +60,7 @@ def read_json_feed(response: Response) -> Shelf:
 
 
 def _json_entry(item: dict[str, Any], channel: Channel) -> WholeEntry:
-    """Fields are taken one by one, so that one of the wrong type costs only itself."""
+    """Fields are read one by one, so that one of the wrong type does not lose the entry."""
     people = _list(item, "authors") or [item.get("author")]
     names = [_text(person, "name") if isinstance(person, dict) else person for person in people]
     entry_id = _text(item, "id")
@@ -102,7 +102,7 @@ def read_malformed_feed(response: Response) -> Shelf | None:
         )
     except Exception:  # It promises to raise nothing, but does on some character references.
         return None
-    # Broken and with nothing in it, it was more likely cut short than empty.
+    # A malformed feed with no entries was more likely cut short than empty, so it is rejected.
     if not parsed.get("version") or not parsed.entries:
         return None
     head = parsed.feed

@@ -122,7 +122,7 @@ def read_xml_feed(root: _Element, url: str) -> Shelf | None:
     entries: dict[_Element | None, XmlEntry] = {
         element: XmlEntry(element, channel, namespace) for element in root.iter(entry_tag)
     }
-    # A pass over the tree for each field costs a third of a look-up in each entry.
+    # One pass over the tree for each field is three times as fast as a look-up in each entry.
     for tag, field in fields.items():
         for element in root.iter(tag):
             if (entry := entries.get(element.getparent())) is not None:
@@ -172,7 +172,7 @@ def _name(author: _Element) -> str:
 
 @lru_cache(maxsize=16)
 def _link_finders(namespace: str) -> list[etree.XPath]:
-    """For both forms that `_page_link` reads. `//` before a condition, and `|`, are much slower."""
+    """XPaths for links given as `href` and as text. One path with `|` or `//` would be much slower."""
     name = "n:link" if namespace else "link"
     prefixes = {"n": namespace.strip("{}")} if namespace else None
     return [

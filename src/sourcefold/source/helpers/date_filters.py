@@ -33,7 +33,7 @@ class Days(NamedTuple):
     first: date | None
     last: date | None
     applied: frozenset[Filter]
-    """The bounds that no result of these days can break."""
+    """The date filters that these days enforce fully, so that they need no local check."""
 
     def closed(self, query: Query, zone: timezone = UTC) -> tuple[date, date]:
         """Both ends, for a service that needs both. Neither is after today in `zone`."""
@@ -73,7 +73,7 @@ def note_narrowing(query: Query, days: Days) -> Steps[None]:
 
 
 def applied_dates(query: Query, days: Days) -> frozenset[Filter]:
-    """For a service that is sent the exact period where there is one, and `days` otherwise."""
+    """The date filters applied by a service that is sent `exact_period` if any, and `days` otherwise."""
     return frozenset(("since",)) if exact_period(query) else days.applied
 
 

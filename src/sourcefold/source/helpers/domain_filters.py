@@ -25,7 +25,7 @@ class Domains(NamedTuple):
     include: list[str]
     exclude: list[str]
     unsent: SiteOptions
-    """The source's own filters that the service has no room for. The runtime sees to the query's."""
+    """The source's own filters that did not fit; `kept` applies them. The runtime applies the query's."""
 
     def kept(self, hits: Iterable[Hit]) -> Steps[list[Hit]]:
         kept = []
@@ -77,7 +77,7 @@ class DomainApi(JsonApi):
         if len(include) > self.max_included:
             include = []
         own_excluded = hosts(self.options.exclude_sites)
-        # Leaving out a folder's whole domain would lose the rest of it.
+        # An exclusion with a path is not sent, because the service would exclude its whole domain.
         exclude = hosts([*own_excluded, *(site for site in query.exclude_sites if "/" not in site)])
         exclude = [] if include and not self.takes_both_lists else exclude[: self.max_excluded]
         unsent = SiteOptions(

@@ -38,7 +38,7 @@ class Catalogue(Source):
 
 
 def carrying(scheme: str, value: str, hits: Iterable[Hit]) -> list[Hit]:
-    """Searching for an identifier also finds near misses, which are other works."""
+    """The hits that have this identifier. A search for one also finds other works with similar ones."""
     return [hit for hit in hits if clean_ids(hit.ids).get(scheme) == value]
 
 
@@ -50,6 +50,6 @@ def url_under(folder: str, name: str) -> str:
 
 
 def is_missing_record(response: Response, endpoint: str) -> bool:
-    """A 404 is an answer to a look-up. From the search route it means a wrong address."""
+    """Whether a look-up got a 404, meaning no such work. A 404 from `endpoint` means a wrong address."""
     route, search_route = (urlsplit(url).path.rstrip("/") for url in (response.url, endpoint))
     return response.status == 404 and route != search_route

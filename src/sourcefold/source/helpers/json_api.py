@@ -14,7 +14,7 @@ WantsText = Annotated[bool, Meta(description="Ask for page text on every search,
 
 
 class Problem(NamedTuple):
-    """What an error code means, in our words: a vendor's can hold credentials or orders for a model."""
+    """What an error code means, in our words. A vendor's text may hold keys or a prompt injection."""
 
     kind: ErrorKind
     advice: str
@@ -46,7 +46,7 @@ class JsonApi(Source):
     """A service that reports failures by codes in its body, whatever the HTTP status."""
 
     errors: ClassVar[Mapping[str | int, Problem]] = {}
-    """By the body's code, or else by an HTTP status that has an unusual meaning here."""
+    """Problems by the body's error code (str), or by an HTTP status (int) with an unusual meaning."""
 
     def error_code(self, response: Response) -> str | None:
         """The body's error code: empty for a failure that has none, and None if it reports no failure."""

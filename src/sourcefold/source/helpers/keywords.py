@@ -35,12 +35,12 @@ def with_phrases(terms: Terms) -> Groups:
 
 
 def sorts_by_date(query: Query) -> bool:
-    """The newest works that hold one word of a long question are not about it, so relevance stays."""
+    """Whether to ask for newest first. Not for a long question: works with any one word would lead."""
     return query.newest_first and not any(map(is_question, (query.terms, *query.expansions)))
 
 
 def fit(terms: Terms, fits: Callable[[Terms], bool]) -> Steps[Terms]:
-    """As many of the first terms as a service takes. Exclusions go first, since `Pages` enforces them."""
+    """As many leading terms as `fits` allows. Exclusions are cut first, since `Pages` can apply them."""
     if fits(terms):
         return terms
     counts = range(1, len(terms.wanted) + len(terms.excluded))
@@ -55,7 +55,7 @@ def fit(terms: Terms, fits: Callable[[Terms], bool]) -> Steps[Terms]:
 
 
 def send_terms(terms: Terms, syntax: Syntax, max_chars: int, max_in_url: float = inf) -> Steps[str]:
-    """Compile as many terms as fit, and report what is sent. A cut text could leave a quotation open."""
+    """Compile as many whole terms as fit, so that no quotation is left open, and report what is sent."""
 
     def fits(kept: Terms) -> bool:
         text = syntax.compile(kept)

@@ -19,7 +19,7 @@ from sourcefold.text.cleaning import fold
 from sourcefold.text.hits import clean_hit
 from sourcefold.text.urls import on_site
 
-# To make up for results that are left out, without walking a whole index for a phrase that is not there.
+# Extra pages to replace results that we drop. Few, or a rare phrase would walk the whole index.
 _SPARE_PAGES = 2
 _DATE_FILTERS: tuple[Filter, ...] = ("since", "until")
 
@@ -45,7 +45,7 @@ class Page(Struct, frozen=True):
 
 
 class Pages:
-    """Hands over the hits of successive pages, each once, if they match the `checked` terms.
+    """Yields the hits of successive pages, each once, if they match the `checked` terms.
 
     `engine` is the source if it searches the whole web, and None if it is a catalogue of its own records.
     """
@@ -80,11 +80,11 @@ class Pages:
         return False
 
     def stop(self) -> Steps[None]:
-        """Ask for no further page, though there may be one. That is reported if checks left us short."""
+        """Stop though the service may have more. Yields `Truncated` if filtering left too few hits."""
         yield from _report_stop(self._query, self._engine, self._kept, self._received)
 
     def stop_at_last_page(self) -> Steps[None]:
-        """The limit is not met, and no further page can be asked for."""
+        """Yield `Truncated`: the limit is not met, and no further page can be asked for."""
         yield Truncated(stopped_after(self._received, _usable(self._query, self._engine, self._kept)))
 
 
@@ -111,7 +111,7 @@ def only_page(
     yield from hits
     if (received := len(hits) + removed) < (size or query.page_size):
         return
-    # Where the service applied the filters itself, a stray that we take out does not make its page a sample.
+    # If the service applied every filter itself, dropping a stray hit does not make the answer partial.
     local = "local" in Filters(query, engine.upstream_filters(query)).handling().values()
     if local or not _usable(query, engine, hits):
         yield from _report_stop(query, engine, hits, received)

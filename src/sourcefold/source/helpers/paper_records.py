@@ -23,7 +23,7 @@ def filter_list(filters: Mapping[str, str | None]) -> str | None:
 
 
 def counted(total: int, received: int, at: Position) -> Flow:
-    """Report the service's total. An empty page that the total contradicts is not the end of the matches."""
+    """Yield `Total`, and also `Truncated` if a page is empty although the total promises more."""
     yield Total(total)
     if not received and at.offset < total:
         yield Truncated("the service counted more matches than it sent; try again", transient=True)
@@ -38,14 +38,14 @@ def paper_url(ids: Mapping[str, str]) -> str | None:
 
 
 def plain_title(markup: str | None) -> str:
-    """Publishers often escape their markup, so that a title reads `&lt;i&gt;E. coli&lt;/i&gt;`."""
+    """A title as plain text. Publishers often escape its markup, as in `&lt;i&gt;E. coli&lt;/i&gt;`."""
     markup = markup or ""
     # Beside real markup an entity may be the `<` of a formula, which must not be decoded first.
     return plain_abstract(markup if "</" in markup else decode_entities(markup))
 
 
 def plain_abstract(markup: str | None) -> str:
-    """So do they in abstracts, but there `a &lt;b&gt; c` alone is likelier to be mathematics."""
+    """An abstract as plain text. Escaped tags count as markup only beside a closing tag or an entity."""
     text = plain(markup)
     for _ in range(_MOST_ESCAPES):
         if not _has_markup(text):

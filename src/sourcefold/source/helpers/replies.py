@@ -1,4 +1,4 @@
-"""Reading replies so that an odd part costs only itself, and an unreadable reply is never an empty one."""
+"""Reading replies: a malformed part is skipped, and an unreadable reply is an error, not an empty result."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ _MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)T00:00:00(?:\.0+)?(?:Z|[+-][\d:]+)?")
 
 
 def linked(hits: Iterable[Hit], *, out_of: int = 0) -> list[Hit]:
-    """`hits`, unless there were records and none gave a link. `out_of` counts the unreadable ones too."""
+    """`hits` as a list. Raises if there were records but none has a link; `out_of` counts all records."""
     hits = list(hits)
     if (hits or out_of) and not any(web_url(hit.url) for hit in hits):
         raise unexpected("a list of results with links")
@@ -21,12 +21,12 @@ def linked(hits: Iterable[Hit], *, out_of: int = 0) -> list[Hit]:
 
 
 def optional[T](part: Raw, shape: type[T]) -> T | None:
-    """A part of a reply that the results can do without, if it is readable."""
+    """Decode a part of a reply that is not essential, or return None if it is malformed."""
     return Response(body=bytes(part)).json_or_none(shape)
 
 
 def each_optional[T](parts: Raw, shape: type[T]) -> list[T]:
-    """The readable items of such a part."""
+    """Decode a list that is not essential, leaving out its malformed items."""
     return [item for part in optional(parts, list[Raw]) or () if (item := optional(part, shape))]
 
 
@@ -45,5 +45,5 @@ def written_date(text: str | None) -> str | None:
 
 
 def extract(text: str | None) -> str:
-    """`text` as it is, since it may be about `<div>`, unless an exponent or a formula shows it is markup."""
+    """A title or snippet that should be plain, so `<div>` stays. A sub/superscript or MathML is converted."""
     return plain(text) if text and "</" in text and _NOTATION.search(text) else text or ""

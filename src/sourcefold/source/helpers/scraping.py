@@ -55,7 +55,7 @@ def challenge(response: Response, cool_down: float = _COOL_DOWN) -> SourceError:
 
 
 def is_challenge(response: Response, page: LexborHTMLParser) -> bool:
-    """For a page without results: one with them may well be about CAPTCHAs. No key is sent, so 403 is one."""
+    """Whether a page without results is a block. A 403 is one, since these sources send no key."""
     return bool(
         response.status == 403
         or host(response.url).startswith("consent.")
@@ -83,7 +83,7 @@ def from_base64(text: str) -> bytes:
 
 
 def without_bangs(text: str) -> str:
-    """DuckDuckGo and Brave send a query with a bare `!word` on to another site."""
+    """Quote each bare `!word`, which DuckDuckGo and Brave would take as a redirect to another site."""
     return _PHRASE_OR_BANG.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], text)
 
 
