@@ -25,6 +25,8 @@ jobs:
           python-version-file: .python-version
       - run: pip install -e '.[dev]'
       - run: ruff check . && ruff format --check . && mypy && lint-imports
+      - name: Check that the core installs without a compiler
+        run: python scripts/check_wheels.py
 
   build:
     runs-on: ubuntu-latest
