@@ -22,7 +22,6 @@ from sourcefold.source import (
     send_text,
 )
 from sourcefold.source.helpers.domain_filters import hosts
-from sourcefold.source.helpers.extracts import extract
 from sourcefold.source.helpers.json_api import (
     BAD_KEY,
     BAD_REQUEST,
@@ -36,7 +35,7 @@ from sourcefold.source.helpers.json_api import (
     bearer,
 )
 from sourcefold.source.helpers.paging import only_page
-from sourcefold.source.helpers.replies import each_optional, linked, present, written_date
+from sourcefold.source.helpers.replies import each_optional, extract, linked, present, written_date
 
 _USUAL_COUNT = 10
 _ENGINES = {"generic": "Generic", "generic-advanced": "GenericAdvanced", "lite-advanced": "LiteAdvanced"}
@@ -109,7 +108,7 @@ class AliyunIqs(JsonApi):
         advanced = present(numResults=str(query.page_size), includeSites=",".join(hosts(query.sites)))
         body = {
             "query": (yield from send_text(query.text, max_chars=500)),
-            # The vendor's pages disagree on the default engine, and prices differ.
+            # Always sent: the vendor's pages disagree on the default engine, and prices differ.
             "engineType": _ENGINES[options.engine],
             "timeRange": period and f"One{period.title()}",
             "category": ",".join(options.industries) or None,

@@ -22,13 +22,13 @@ from sourcefold.source import (
     Total,
     decode_each,
     get,
+    instant,
 )
 from sourcefold.source.helpers.identifier_lookup import Catalogue
 from sourcefold.source.helpers.json_api import bearer
 from sourcefold.source.helpers.keywords import fit
 from sourcefold.source.helpers.paging import Page, Position, paged, ran_out_of_time
 from sourcefold.source.helpers.replies import present
-from sourcefold.text.dates import instant
 
 _MAX_QUERY = 256
 _MAX_OPERATORS = 5
@@ -81,7 +81,7 @@ class GitHub(Catalogue):
         return Rate(min_interval=60 / 30, max_concurrency=1) if self.api_key else self.info.rate
 
     def find(self, query: Query) -> Flow:
-        # Brackets do not group, so OR is sent only on its own. Otherwise it is checked on arrival.
+        # GitHub has no grouping, so OR is sent only when nothing else is required; else we check it.
         groups = query.terms.groups
         certain = tuple(group for group in groups if len(group) == 1)
         sendable = (

@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from sourcefold import source
-from sourcefold.adapters.feeds.entry import resolve
 from sourcefold.adapters.feeds.reading import CutShort, Subscriptions, read, read_leniently
 from sourcefold.source import (
     Document,
@@ -21,9 +20,9 @@ from sourcefold.source import (
     Source,
     SourceError,
     Syntax,
+    is_web,
 )
-from sourcefold.text.private_urls import has_credentials, public_url
-from sourcefold.text.urls import is_web
+from sourcefold.source.helpers.links import has_credentials, public_url, resolve
 
 MAX_FEEDS = 10_000
 
@@ -81,7 +80,7 @@ class Feeds(Source):
         return Parallel(flows)
 
     def _read(self, feed: Feed, given: set[str] | None) -> Flow:
-        """`given` is what the user listed, or None inside an OPML list."""
+        """Read one feed or list. `given` holds the user's own URLs, or is None inside an OPML list."""
         found = yield Document(
             feed.url, read, read_leniently, _ACCEPT, self.options.max_per_host, _lists_private_feeds
         )

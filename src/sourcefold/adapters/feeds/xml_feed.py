@@ -8,9 +8,9 @@ from lxml import etree
 from lxml.etree import _Element
 from msgspec import Struct
 
-from sourcefold.adapters.feeds.entry import Channel, EntryDate, base_url, resolve
-from sourcefold.source import Hit, Shelf, plain
-from sourcefold.text.dates import feed_date
+from sourcefold.adapters.feeds.entry import Channel, EntryDate, base_url
+from sourcefold.source import Hit, Shelf, feed_date, plain
+from sourcefold.source.helpers.links import resolve
 
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _DC = "{http://purl.org/dc/elements/1.1/}"
@@ -122,7 +122,7 @@ def read_xml_feed(root: _Element, url: str) -> Shelf | None:
     entries: dict[_Element | None, XmlEntry] = {
         element: XmlEntry(element, channel, namespace) for element in root.iter(entry_tag)
     }
-    # A pass over the tree for each field costs a third of a look-up in each entry.
+    # One pass over the tree for each field is three times as fast as a look-up in each entry.
     for tag, field in fields.items():
         for element in root.iter(tag):
             if (entry := entries.get(element.getparent())) is not None:
@@ -172,7 +172,7 @@ def _name(author: _Element) -> str:
 
 @lru_cache(maxsize=16)
 def _link_finders(namespace: str) -> list[etree.XPath]:
-    """For both forms that `_page_link` reads. `//` before a condition, and `|`, are much slower."""
+    """XPaths for links given as `href` and as text. One path with `|` or `//` would be much slower."""
     name = "n:link" if namespace else "link"
     prefixes = {"n": namespace.strip("{}")} if namespace else None
     return [

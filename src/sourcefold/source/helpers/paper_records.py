@@ -1,37 +1,21 @@
-"""Links, titles, languages, versions and totals as the scholarly services record them."""
+"""Links, titles, versions and totals as the scholarly services record them."""
 
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING
 
-from sourcefold.source import Flow, Total, Truncated, plain
+from sourcefold.source import Flow, Total, Truncated, decode_entities, plain, tidy
 from sourcefold.source.helpers.identifier_lookup import url_under
 from sourcefold.source.helpers.paging import Position
-from sourcefold.text.cleaning import decode_entities, tidy
 from sourcefold.text.identifiers import clean_ids
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-# MEDLINE's languages go by ISO 639-2/B codes, and by name in PubMed's queries.
-_LANGUAGES = [
-    row.split(":")
-    for row in """
-    ar:ara:arabic bg:bul:bulgarian cs:cze:czech da:dan:danish de:ger:german el:gre:greek en:eng:english
-    es:spa:spanish fa:per:persian fi:fin:finnish fr:fre:french he:heb:hebrew hr:hrv:croatian hu:hun:hungarian
-    is:ice:icelandic it:ita:italian ja:jpn:japanese ko:kor:korean lt:lit:lithuanian nl:dut:dutch
-    no:nor:norwegian pl:pol:polish pt:por:portuguese ro:rum:romanian ru:rus:russian sk:slo:slovak
-    sl:slv:slovenian sr:srp:serbian sv:swe:swedish tr:tur:turkish uk:ukr:ukrainian zh:chi:chinese
-    """.split()  # noqa: SIM905
-]
-LANGUAGE_TAGS = {code: tag for tag, code, _ in _LANGUAGES}
-LANGUAGE_NAMES = {tag: name for tag, _, name in _LANGUAGES}
-
 _ESCAPED_MARKUP = re.compile(r"</[A-Za-z][\w:-]*>|&(?:amp|lt|gt|quot|nbsp|#\d+);")
 # The publisher may escape its markup, and then the service again.
 _MOST_ESCAPES = 2
-_CITED_DOI = re.compile(r"\bdoi: ?(10\.\S+)", re.I)
 
 
 def filter_list(filters: Mapping[str, str | None]) -> str | None:
@@ -39,7 +23,7 @@ def filter_list(filters: Mapping[str, str | None]) -> str | None:
 
 
 def counted(total: int, received: int, at: Position) -> Flow:
-    """Report the service's total. An empty page that the total contradicts is not the end of the matches."""
+    """Yield `Total`, and also `Truncated` if a page is empty although the total promises more."""
     yield Total(total)
     if not received and at.offset < total:
         yield Truncated("the service counted more matches than it sent; try again", transient=True)
@@ -54,14 +38,14 @@ def paper_url(ids: Mapping[str, str]) -> str | None:
 
 
 def plain_title(markup: str | None) -> str:
-    """Publishers often escape their markup, so that a title reads `&lt;i&gt;E. coli&lt;/i&gt;`."""
+    """A title as plain text. Publishers often escape its markup, as in `&lt;i&gt;E. coli&lt;/i&gt;`."""
     markup = markup or ""
     # Beside real markup an entity may be the `<` of a formula, which must not be decoded first.
     return plain_abstract(markup if "</" in markup else decode_entities(markup))
 
 
 def plain_abstract(markup: str | None) -> str:
-    """So do they in abstracts, but there `a &lt;b&gt; c` alone is likelier to be mathematics."""
+    """An abstract as plain text. Escaped tags count as markup only beside a closing tag or an entity."""
     text = plain(markup)
     for _ in range(_MOST_ESCAPES):
         if not _has_markup(text):
@@ -96,8 +80,3 @@ def other_dois(dois: Iterable[str], own: str | None) -> tuple[str, ...]:
     """`dois` in their normal form, each once, without the work's own."""
     mine, *others = (clean_ids({"doi": doi}).get("doi") for doi in (own or "", *dois))
     return tuple(dict.fromkeys(doi for doi in others if doi and doi != mine))
-
-
-def cited_dois(citations: Iterable[str]) -> list[str]:
-    """The DOIs in MEDLINE's citation strings."""
-    return [doi for citation in citations for doi in _CITED_DOI.findall(citation)]
