@@ -6,7 +6,7 @@ from typing import get_args
 import msgspec
 from msgspec import inspect
 
-from sourcefold import Client, sources
+from sourcefold import Client, adapters
 from sourcefold.formats.sources import billing, limits
 from sourcefold.model import Kind, SourceState
 
@@ -52,7 +52,7 @@ def describe(source: SourceState) -> str:
     }
     lines = [f"### {source.name}", "", f"{source.summary}.", ""]
     lines += [f"- {name}: {value}" for name, value in facts.items() if value]
-    if fields := inspect.type_info(sources.load(source.name).Options).fields:
+    if fields := inspect.type_info(adapters.load(source.name).Options).fields:
         lines += ["", "| Option | Default | Meaning |", "|---|---|---|", *map(option_row, fields)]
     return "\n".join(lines)
 
@@ -84,7 +84,7 @@ def literals(kind: inspect.Type) -> list[object]:
 
 
 def page() -> str:
-    keyless = {name: {"api_key": False} for name in sources.names()}
+    keyless = {name: {"api_key": False} for name in adapters.names()}
     with Client({"state": "memory", "sources": keyless}) as client:
         standings = client.sources()
     sections = [

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from sourcefold import Report, sources
+from sourcefold import Report, adapters
 from sourcefold.source import Call, Hit, Info, Source, get
 from support.faults import cut_short, drip
 from support.server import HANG, Reply, closed_port_url
@@ -21,7 +21,7 @@ def plug_in(monkeypatch):
             info = Info(name="hackernews", kind="forum")
             search = flow
 
-        load = sources.load
+        load = adapters.load
         monkeypatch.setattr(sources, "load", lambda name: Custom if name == "hackernews" else load(name))
 
     return install
@@ -251,7 +251,7 @@ def test_metrics_count_by_source(server, connect):
 @pytest.mark.parametrize("member", ["__init__", "rate", "check", "upstream_filters"])
 def test_a_bug_anywhere_in_an_adapter_is_its_own_failure(server, connect, monkeypatch, member):
     serve(server, "anysearch", "tavily")
-    monkeypatch.setattr(sources.load("anysearch"), member, lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(adapters.load("anysearch"), member, lambda *_, **__: 1 / 0)
     dated = {"since": "7d"} if member == "upstream_filters" else {}
     report = connect().search("otters", kinds="web", **dated)
     assert (report.outcomes[0].error.kind, len(report.results)) == ("internal", 6)
