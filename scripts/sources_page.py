@@ -1,17 +1,19 @@
-"""Writes docs/sources.md from the sources' own descriptions: python scripts/sources_page.py"""
+"""Writes docs/reference/sources.md from the sources' own descriptions: python scripts/sources_page.py"""
 
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import msgspec
 from msgspec import inspect
 
-from sourcefold import Client, sources
+from sourcefold import Client, adapters
 from sourcefold.formats.sources import billing, limits
 from sourcefold.model import Kind
-from sourcefold.runner.state import SourceState
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "sources.md"
+if TYPE_CHECKING:
+    from sourcefold import SourceState
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference" / "sources.md"
 
 INTRODUCTION = """\
 # Sources
@@ -53,7 +55,7 @@ def describe(source: SourceState) -> str:
     }
     lines = [f"### {source.name}", "", f"{source.summary}.", ""]
     lines += [f"- {name}: {value}" for name, value in facts.items() if value]
-    if fields := inspect.type_info(sources.load(source.name).Options).fields:
+    if fields := inspect.type_info(adapters.load(source.name).Options).fields:
         lines += ["", "| Option | Default | Meaning |", "|---|---|---|", *map(option_row, fields)]
     return "\n".join(lines)
 
@@ -85,16 +87,16 @@ def literals(kind: inspect.Type) -> list[object]:
 
 
 def page() -> str:
-    keyless = {name: {"api_key": False} for name in sources.names()}
+    keyless = {name: {"api_key": False} for name in adapters.names()}
     with Client({"state": "memory", "sources": keyless}) as client:
-        standings = client.sources()
+        states = client.sources()
     sections = [
         INTRODUCTION.format(
             checked="\n".join(f"| {how} | {names} |" for how, names in CHECKED.items())
         ).strip()
     ]
     for kind in get_args(Kind):
-        sections += [f"## {kind}", *(describe(source) for source in standings if source.kind == kind)]
+        sections += [f"## {kind}", *(describe(source) for source in states if source.kind == kind)]
     return "\n\n".join(sections) + "\n"
 
 

@@ -4,7 +4,8 @@ from markdown_it import MarkdownIt
 
 from support.shared import ROOT
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PATHS = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = {path.name: path for path in PATHS}
 
 
 def tokens(path):

@@ -43,7 +43,7 @@ def shell(tmp_path):
     path = f"{Path(SOURCEFOLD).parent}{os.pathsep}{os.environ['PATH']}"
 
     def run(name, *arguments, script):
-        manual = (ROOT / "docs/searching.md").read_text(encoding="utf-8")
+        manual = (ROOT / "docs/getting-started.md").read_text(encoding="utf-8")
         setup = re.search(rf"\| {name} \| `(.*)` \|", manual)[1].replace(r"\|", "|")
         return subprocess.run(
             [name, *arguments],

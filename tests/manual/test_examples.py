@@ -53,16 +53,16 @@ SHOWS = {
 
 # What a page's Python leaves to the reader, and then what must hold once it has run.
 GIVEN = {
-    "agents.md": "def my_score(query, title, snippet): return title.startswith('The costs')",
-    "context.md": """
+    "ranking.md": "def my_score(query, title, snippet): return title.startswith('The costs')",
+    "rag.md": """
 def ask_your_model(block): return 'It says "nothing of the kind, ever" [%s].' % report.results[0].id
 class encoding: encode = str.split""",
 }
 FOUND = "assert report.status == 'ok' and report.results, report.outcomes"
 HOLDS = {
-    "agents.md": "assert report.results[0].title.startswith('The costs')",
-    "context.md": f"{FOUND}; assert problem.kind == 'misquotation' and 'The whole text' in block",
-    "matching.md": "print(_)",
+    "ranking.md": "assert report.results[0].title.startswith('The costs')",
+    "rag.md": f"{FOUND}; assert problem.kind == 'misquotation' and 'The whole text' in block",
+    "citations.md": "print(_)",
     "reading.md": f"{FOUND}; assert all('The whole text' in each.text for each in (page, *report.results))",
     "server.md": "assert len(_) == 5 and all(' from ' in each['title'] for each in _)",
     "state.md": "",
@@ -70,7 +70,7 @@ HOLDS = {
     "writing-a-source.md": "assert run.hits",
 }
 PRINTS = {
-    "matching.md": "[[0, 2], [1]]",
+    "citations.md": "[[0, 2], [1]]",
     "state.md": "{'ok': 1}",
     "searching.md": "10 results; waiting for []",
 }
@@ -131,6 +131,14 @@ def test_commands(page, reader, served):
             assert len((reader.folder / written).read_bytes()) > 500, line
         else:
             assert expected in output, line
+
+
+def test_the_readme_shows_what_its_first_search_prints(cli):
+    command, [shown] = commands("README.md")[0], blocks("README.md", "text")
+    printed = cli(*command.split()[1:], cwd=ROOT).stdout
+    # A line of "…" stands for lines left out.
+    parts = (re.escape(part) for part in re.split(r"(?m)^ *…\n", shown))
+    assert re.fullmatch(r"(?:.*\n)+".join(parts), printed), printed
 
 
 def limit_to_arxiv(reader):

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from manual.pages import PAGES, blocks, tokens
+from manual.pages import PAGES, PATHS, blocks, tokens
 from support.shared import ROOT
 
 
@@ -22,6 +22,11 @@ def anchors(path):
 def links(path):
     targets = (each.attrs.get("href") or each.attrs.get("src") for each in inline(path))
     return [urlsplit(target) for target in targets if target and not urlsplit(target).scheme]
+
+
+def test_no_two_pages_share_a_name():
+    """These tests know a page by its name, and would miss one of the two."""
+    assert list(PAGES.values()) == PATHS
 
 
 @pytest.mark.parametrize("page", PAGES)
