@@ -74,6 +74,10 @@ class Reader:
             "/bing_browser": Reply(
                 f'<ol id="b_results">{rendered}</ol>', headers={"Content-Type": "text/html"}
             ),
+            "/api": [
+                {"title": each["title"], "link": each["url"], "html": each["snippet"]}
+                for each in found("notes")
+            ],
             "/feed.xml": feed,
             "/rss": feed,
             "/robots.txt": "",

@@ -67,10 +67,11 @@ HOLDS = {
     "server.md": "assert len(_) == 5 and all(' from ' in each['title'] for each in _)",
     "state.md": "",
     "watches.md": "assert (digest.watches[0].status, item.event) == ('ok', 'new')",
-    "writing-a-source.md": "assert run.hits",
+    "writing-a-source.md": f"{FOUND}; assert run.hits and report.results[0].sources[0] == 'notes'",
 }
 PRINTS = {
     "citations.md": "[[0, 2], [1]]",
+    "report.md": "A survey from ",
     "state.md": "{'ok': 1}",
     "searching.md": "10 results; waiting for []",
 }
@@ -190,7 +191,7 @@ async def test_the_entry_for_mcp_clients():
 
 def test_a_source_from_another_package_works_through_the_command(tmp_path, monkeypatch, server, cli):
     """The package is laid out as an installer would leave it."""
-    [code], [table] = (blocks("writing-a-source.md", language) for language in ("python", "ini"))
+    [code, *_], [table] = (blocks("writing-a-source.md", language) for language in ("python", "ini"))
     (tmp_path / "my_package.py").write_text(code, encoding="utf-8")
     installed = tmp_path / "my_package-1.0.dist-info"
     installed.mkdir()
