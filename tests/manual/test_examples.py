@@ -53,24 +53,25 @@ SHOWS = {
 
 # What a page's Python leaves to the reader, and then what must hold once it has run.
 GIVEN = {
-    "agents.md": "def my_score(query, title, snippet): return title.startswith('The costs')",
-    "context.md": """
+    "ranking.md": "def my_score(query, title, snippet): return title.startswith('The costs')",
+    "rag.md": """
 def ask_your_model(block): return 'It says "nothing of the kind, ever" [%s].' % report.results[0].id
 class encoding: encode = str.split""",
 }
 FOUND = "assert report.status == 'ok' and report.results, report.outcomes"
 HOLDS = {
-    "agents.md": "assert report.results[0].title.startswith('The costs')",
-    "context.md": f"{FOUND}; assert problem.kind == 'misquotation' and 'The whole text' in block",
-    "matching.md": "print(_)",
+    "ranking.md": "assert report.results[0].title.startswith('The costs')",
+    "rag.md": f"{FOUND}; assert problem.kind == 'misquotation' and 'The whole text' in block",
+    "citations.md": "print(_)",
     "reading.md": f"{FOUND}; assert all('The whole text' in each.text for each in (page, *report.results))",
     "server.md": "assert len(_) == 5 and all(' from ' in each['title'] for each in _)",
     "state.md": "",
     "watches.md": "assert (digest.watches[0].status, item.event) == ('ok', 'new')",
-    "writing-a-source.md": "assert run.hits",
+    "writing-a-source.md": f"{FOUND}; assert run.hits and report.results[0].sources[0] == 'notes'",
 }
 PRINTS = {
-    "matching.md": "[[0, 2], [1]]",
+    "citations.md": "[[0, 2], [1]]",
+    "report.md": "A survey from ",
     "state.md": "{'ok': 1}",
     "searching.md": "10 results; waiting for []",
 }
@@ -133,6 +134,14 @@ def test_commands(page, reader, served):
             assert expected in output, line
 
 
+def test_the_readme_shows_what_its_first_search_prints(cli):
+    command, [shown] = commands("README.md")[0], blocks("README.md", "text")
+    printed = cli(*command.split()[1:], cwd=ROOT).stdout
+    # A line of "…" stands for lines left out.
+    parts = (re.escape(part) for part in re.split(r"(?m)^ *…\n", shown))
+    assert re.fullmatch(r"(?:.*\n)+".join(parts), printed), printed
+
+
 def limit_to_arxiv(reader):
     """`doctor` judges each source by a query of its own, which the common answers would fail."""
     for name in set(adapters.names()) - {"arxiv"}:
@@ -182,7 +191,7 @@ async def test_the_entry_for_mcp_clients():
 
 def test_a_source_from_another_package_works_through_the_command(tmp_path, monkeypatch, server, cli):
     """The package is laid out as an installer would leave it."""
-    [code], [table] = (blocks("writing-a-source.md", language) for language in ("python", "ini"))
+    [code, *_], [table] = (blocks("writing-a-source.md", language) for language in ("python", "ini"))
     (tmp_path / "my_package.py").write_text(code, encoding="utf-8")
     installed = tmp_path / "my_package-1.0.dist-info"
     installed.mkdir()
