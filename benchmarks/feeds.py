@@ -113,7 +113,6 @@ def main() -> None:
     compare(f"{len(unmodified)} unmodified feeds, cache off", unmodified, NEW_QUERIES[:4], cache=False)
     for feeds in (20, 200):
         resources = made(feeds, 50, etag=True)
-        compare(f"{feeds}×50, feeds answer 304, the same query", resources, [COMMON], cache_ttl=0)
         compare(f"{feeds}×50, feeds answer 304, a new query", resources, rephrased(COMMON), cache_ttl=0)
     compare("200×50 fresh in the cache, a new query", made(200, 50), NEW_QUERIES)
     # The texts differ, so that no search can share another's requests.

@@ -14,6 +14,7 @@ NAMES = (
     "interfaces",
     "cascade",
     "server",
+    "stalls",
     "dedup",
     "watches",
     "extraction",

@@ -22,7 +22,7 @@ def plug_in(monkeypatch):
             search = flow
 
         load = adapters.load
-        monkeypatch.setattr(sources, "load", lambda name: Custom if name == "hackernews" else load(name))
+        monkeypatch.setattr(adapters, "load", lambda name: Custom if name == "hackernews" else load(name))
 
     return install
 

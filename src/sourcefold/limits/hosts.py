@@ -54,7 +54,7 @@ class HostLimiter:
             while True:
                 if pause := await self._pause_left(url):
                     if clock() + pause > wait_until:
-                        message = f"the host asked for a pause, which ends in {duration(pause)}"
+                        message = f"the host asked for a pause, and the next turn is in {duration(pause)}"
                         raise Refusal("rate_limited", message, retry_after=round(pause, 1))
                     await asyncio.sleep(pause)
                 spacing = (

@@ -15,7 +15,7 @@ from sourcefold.model import MissingExtra, Page, SourceError, Work
 from sourcefold.reading import copies
 from sourcefold.reading.jobs import Extract, Job
 from sourcefold.reading.workers import Workers
-from sourcefold.runtime.cache import Kept
+from sourcefold.runtime.cache import Cache, Kept
 from sourcefold.runtime.deadline import clock
 from sourcefold.runtime.resources import Resources
 from sourcefold.runtime.sharing import Sharing
@@ -128,9 +128,7 @@ class Reader:
         try:
             async with asyncio.timeout_at(deadline):
                 for _ in range(_MAX_REFRESHES + 1):
-                    reading = await self._sharing.run(
-                        (url, rules), partial(self._cached, url, deadline, rules)
-                    )
+                    reading = await self._reading(url, deadline, rules)
                     if not reading.extract.moved_to:
                         return reading.moved or without_userinfo(url), reading.extract
                     url = reading.extract.moved_to
@@ -138,20 +136,23 @@ class Reader:
             raise SourceError("timeout", "the page was not read in time; raise the timeout") from None
         raise SourceError("invalid_response", "the page keeps sending the browser elsewhere")
 
-    async def _cached(self, url: str, deadline: float, rules: _Rules) -> _Reading:
-        obey_robots, fresh = rules
+    async def _reading(self, url: str, deadline: float, rules: _Rules) -> _Reading:
         if self._cache is None:
-            return await self._afresh(url, deadline, obey_robots)
+            return await self._afresh(url, deadline, rules.obey_robots)
+        return await self._sharing.run((url, rules), partial(self._cached, self._cache, url, deadline, rules))
+
+    async def _cached(self, cache: Cache, url: str, deadline: float, rules: _Rules) -> _Reading:
+        obey_robots, fresh = rules
         # With these in the key, what one client read on a private address reaches no stricter one.
         settings = self._settings
         reach = settings.allow_private, settings.trust_proxy
         key = "page:" + fingerprint(__version__, url, reach, settings.max_pdf_pages, settings.max_chars)
-        kept: Kept[_Reading] | None = self._cache.peek(key) or await self._cache.get(key, _Reading)
+        kept: Kept[_Reading] | None = cache.peek(key) or await cache.get(key, _Reading)
         if kept and not fresh and kept.age < self._ttl and (kept.value.obeyed_robots or not obey_robots):
             return kept.value
         reading = await self._afresh(url, deadline, obey_robots)
         if not (reading.extract.provisional or self._resources.holds_token(json.encode(reading))):
-            self._cache.put(key, reading, self._ttl)
+            cache.put(key, reading, self._ttl)
         return reading
 
     async def _afresh(self, url: str, deadline: float, obey_robots: bool) -> _Reading:
