@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sourcefold.store import ResilientStore, lane
+from sourcefold.store import ResilientStore, connection_thread
 from support.stores import increment, read
 
 pytestmark = pytest.mark.parametrize("state", ["sqlite", "redis"], indirect=True)
@@ -88,7 +88,7 @@ async def test_updates_do_not_queue_behind_puts(state, opened, monkeypatch):
 
 
 async def test_an_idle_store_ends_its_thread_and_still_works(state, opened, monkeypatch):
-    monkeypatch.setattr(lane, "_IDLE_SECONDS", 0.02)
+    monkeypatch.setattr(connection_thread, "_IDLE_SECONDS", 0.02)
     store = opened(state)
     for count in (1, 2):
         thread = await store.update("key", lambda *_: (None, threading.current_thread()), 60)
