@@ -10,8 +10,8 @@ from sourcefold.bibliography.file_format import (
     KEY,
     Fields,
     FileFormat,
+    FileProblem,
     OnProblem,
-    Problem,
     Record,
     Writable,
     distinct,
@@ -84,7 +84,7 @@ class BibTeX(Writable):
         self._other_blocks: list[str] = []
         self._macros: dict[str, str] = {}
 
-    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
+    def read(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Fields]]:
         from bibtexparser import model
         from bibtexparser.splitter import Splitter
 
@@ -98,22 +98,30 @@ class BibTeX(Writable):
                 fields = {_TYPE: block.entry_type, _KEY: _NOT_IN_KEY.sub("", block.key)}
                 for field in block.fields:
                     if (value := self._expanded(field.value)) is None:
-                        report(
-                            Problem(place, f"a comma is missing after the field {field.key}", left_out=True)
+                        on_problem(
+                            FileProblem(
+                                place, f"a comma is missing after the field {field.key}", left_out=True
+                            )
                         )
                         break
                     *above, name = field.key.split("\n")
                     if any(line.strip()[:1] not in "%" for line in above):
-                        report(Problem(place, "a line of the entry is not a field, and is not copied"))
+                        on_problem(
+                            FileProblem(place, "a line of the entry is not a field, and is not copied")
+                        )
                     # A field that was commented out stays, under the prefix that Emacs and JabRef use.
                     name = _NOT_IN_NAME.sub("-", re.sub(r"^%+\s*", "opt", name.strip().lower()))
                     self.combine(fields, name, [fields[name], value] if name in fields else [value])
                 else:
                     yield place, fields
             elif isinstance(block, model.ParsingFailedBlock):
-                report(Problem(place, "the entry's braces, quotes or commas do not pair up", left_out=True))
+                on_problem(
+                    FileProblem(place, "the entry's braces, quotes or commas do not pair up", left_out=True)
+                )
             elif isinstance(block, model.ImplicitComment) and _FIELD_OUTSIDE_ENTRY.search(raw):
-                report(Problem(place, "these fields are outside any entry; is an @ missing?", left_out=True))
+                on_problem(
+                    FileProblem(place, "these fields are outside any entry; is an @ missing?", left_out=True)
+                )
             elif isinstance(block, model.ImplicitComment):
                 if raw.strip(", \n"):
                     self._other_blocks.append(_UNMARKED_LINE.sub("% ", raw))
@@ -219,9 +227,9 @@ class BibTeX(Writable):
         fields[name] = f"{{{separator.join(filter(None, distinct(texts)))}}}"
 
     def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
     ) -> str:
-        keys = self._keys(merged, report)
+        keys = self._keys(merged, on_problem)
         taken = {key.lower() for key in keys}
         aliases = [re.findall(r"[^\s,{}\"]+", fields.get("ids", "")) for _, fields in merged]
         renamed = {

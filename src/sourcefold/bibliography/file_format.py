@@ -22,13 +22,13 @@ DETAIL = "detail"
 _RETRACTED = re.compile(r"(?:^|[;{])\s*retracted(?: publication)?\.?\s*(?:$|[;}])", re.I | re.M)
 
 
-class Problem(Struct, frozen=True):
+class FileProblem(Struct, frozen=True):
     place: str
     message: str
     left_out: bool = False
 
 
-OnProblem = Callable[[Problem], None]
+OnProblem = Callable[[FileProblem], None]
 
 
 class FileFormat(ABC):
@@ -37,7 +37,7 @@ class FileFormat(ABC):
     name: ClassVar[str]
 
     @abstractmethod
-    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
+    def read(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Fields]]:
         """Each record's place, such as `refs.ris:12`, and its fields."""
 
     @abstractmethod
@@ -80,17 +80,19 @@ class Writable(FileFormat):
 
     @abstractmethod
     def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
     ) -> str: ...
 
-    def _keys(self, merged: Sequence[tuple[Work, Fields]], report: OnProblem) -> list[str]:
+    def _keys(self, merged: Sequence[tuple[Work, Fields]], on_problem: OnProblem) -> list[str]:
         """A key for each work: the user's own, unless an earlier work has it."""
         own = [str(fields.get(self.key_field or "") or "") for _, fields in merged]
         keys = unique(key or citation_key(work) for key, (work, _) in zip(own, merged, strict=True))
         for before, after in zip(own, keys, strict=True):
             if before not in ("", after):
-                report(
-                    Problem(f"key {before}", f"it belongs to different works, so a later one is now {after}")
+                on_problem(
+                    FileProblem(
+                        f"key {before}", f"it belongs to different works, so a later one is now {after}"
+                    )
                 )
         return keys
 
@@ -99,7 +101,7 @@ class FileRecord(Struct, frozen=True, gc=False):
     """One record of one file."""
 
     place: str
-    syntax: FileFormat
+    file_format: FileFormat
     fields: Fields
     record: Record
     understood: tuple[str, ...]

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from sourcefold.bibliography.bibtex import BibTeX
-from sourcefold.bibliography.file_format import FileFormat, FileRecord, OnProblem, Problem
+from sourcefold.bibliography.file_format import FileFormat, FileProblem, FileRecord, OnProblem
 from sourcefold.bibliography.json_formats import sniff_json
 from sourcefold.bibliography.meaning import IDS, understand
 from sourcefold.bibliography.table import Table
@@ -63,7 +63,7 @@ def _bytes(path: str) -> bytes:
     return bytes(data)
 
 
-def syntax_of(text: str, path: str) -> FileFormat:
+def format_of(text: str, path: str) -> FileFormat:
     """The format is told from the text, since most of these programs name any export `.txt`."""
     if _JSON.match(text):
         return sniff_json(text, path)
@@ -87,9 +87,11 @@ def syntax_of(text: str, path: str) -> FileFormat:
     )
 
 
-def entries(text: str, path: str, syntax: FileFormat, report: OnProblem) -> Iterator[FileRecord]:
-    for place, fields in syntax.read(text, path, report):
-        record, understood = understand(syntax.meanings(fields))
+def records_in(text: str, path: str, file_format: FileFormat, on_problem: OnProblem) -> Iterator[FileRecord]:
+    for place, fields in file_format.read(text, path, on_problem):
+        record, understood = understand(file_format.meanings(fields))
         if _IDENTIFYING.isdisjoint(record):
-            report(Problem(place, "the record has no title, identifier or link to match it by; it is kept"))
-        yield FileRecord(place, syntax, fields, record, understood)
+            on_problem(
+                FileProblem(place, "the record has no title, identifier or link to match it by; it is kept")
+            )
+        yield FileRecord(place, file_format, fields, record, understood)

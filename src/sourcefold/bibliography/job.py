@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from sourcefold.bibliography.bibtex import BibTeX
-from sourcefold.bibliography.file_format import Fields, FileFormat, FileRecord, Problem, Writable
-from sourcefold.bibliography.files import entries, load, syntax_of
+from sourcefold.bibliography.file_format import Fields, FileFormat, FileProblem, FileRecord, Writable
+from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
-from sourcefold.bibliography.merge import fold
+from sourcefold.bibliography.merge import merged_fields
 from sourcefold.bibliography.table import Table
 from sourcefold.bibliography.tagged import Ris
 from sourcefold.matching.records import merge_records
@@ -32,7 +32,7 @@ Progress = Callable[[str, int, int | None], None]
 class Deduplication:
     def __init__(self, progress: Progress) -> None:
         self.entries: list[FileRecord] = []
-        self.problems: list[Problem] = []
+        self.problems: list[FileProblem] = []
         self.works: list[tuple[Work, list[int]]] = []
         self._inputs: list[FileFormat] = []
         self._progress = progress
@@ -42,18 +42,18 @@ class Deduplication:
         before = len(self.entries)
         self._progress(f"Reading {path}", before, None)
         if text.strip():
-            syntax = syntax_of(text, path)
-            self._inputs.append(syntax)
-            for entry in entries(text, path, syntax, self.problems.append):
-                self.entries.append(entry)
+            file_format = format_of(text, path)
+            self._inputs.append(file_format)
+            for file_record in records_in(text, path, file_format, self.problems.append):
+                self.entries.append(file_record)
                 if len(self.entries) % _RECORDS_PER_STEP == 0:
                     self._progress(f"Reading {path}", len(self.entries), None)
         if len(self.entries) == before:
-            self.problems.append(Problem(path, "the file has no records"))
+            self.problems.append(FileProblem(path, "the file has no records"))
 
     def match(self, threshold: float) -> None:
         self._progress("Matching", len(self.entries), None)
-        self.works = merge_records([entry.record for entry in self.entries], threshold=threshold)
+        self.works = merge_records([file_record.record for file_record in self.entries], threshold=threshold)
 
     def output(self, named: str | None, path: Path | None) -> Writable:
         """The format that is named, or else that of the output's suffix, or else that of the first input."""
@@ -69,13 +69,13 @@ class Deduplication:
         return table
 
     def merged(self, output: Writable) -> str:
-        folded: list[tuple[Work, Fields]] = []
+        merged: list[tuple[Work, Fields]] = []
         for work, indexes in self.works:
-            if len(folded) % _RECORDS_PER_STEP == 0:
-                self._progress("Merging", len(folded), len(self.works))
+            if len(merged) % _RECORDS_PER_STEP == 0:
+                self._progress("Merging", len(merged), len(self.works))
             members = [self.entries[index] for index in sorted(indexes)]
-            folded.append((work, fold(work, members, output)))
-        return output.write(folded, self._inputs, self.problems.append) if folded or self._inputs else ""
+            merged.append((work, merged_fields(work, members, output)))
+        return output.write(merged, self._inputs, self.problems.append) if merged or self._inputs else ""
 
     def groups(self) -> Iterator[str]:
         """For each work with duplicates: its records, and why each joined."""
@@ -83,10 +83,10 @@ class Deduplication:
             if len(indexes) > 1:
                 yield f"{work.title or work.url or '(no title)'} ({len(indexes)} records)\n"
                 for index, hit in zip(indexes, work.hits, strict=True):
-                    entry = self.entries[index]
-                    yield f"  {tidy(entry.place)}: {hit.merged_by or 'first of the group'}\n"
-                    details = [shorten(plain(entry.record.get("title")), 100, "…")]
-                    details += (str(entry.record.get(slot, "")) for slot in ("year", "venue", "doi"))
+                    file_record = self.entries[index]
+                    yield f"  {tidy(file_record.place)}: {hit.merged_by or 'first of the group'}\n"
+                    details = [shorten(plain(file_record.record.get("title")), 100, "…")]
+                    details += (str(file_record.record.get(slot, "")) for slot in ("year", "venue", "doi"))
                     yield f"    {' | '.join(filter(None, details))}\n"
                 yield "\n"
 

@@ -11,8 +11,8 @@ from sourcefold.bibliography.file_format import (
     KEY,
     Fields,
     FileFormat,
+    FileProblem,
     OnProblem,
-    Problem,
     Record,
     Writable,
     distinct,
@@ -40,20 +40,20 @@ class JsonLines(Writable):
     def __init__(self) -> None:
         self._slots = {"ids": "doi"}
 
-    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
-        for place, item in self._items(text, path, report):
+    def read(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Fields]]:
+        for place, item in self._items(text, path, on_problem):
             if isinstance(item, dict):
                 yield place, item
             else:
-                report(Problem(place, "this is not a JSON object", left_out=True))
+                on_problem(FileProblem(place, "this is not a JSON object", left_out=True))
 
-    def _items(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Any]]:
+    def _items(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Any]]:
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
                 try:
                     yield f"{path}:{number}", _decode(line)
                 except (ValueError, RecursionError) as error:
-                    report(Problem(f"{path}:{number}", _explain(error), left_out=True))
+                    on_problem(FileProblem(f"{path}:{number}", _explain(error), left_out=True))
 
     def slot(self, name: str, fields: Fields) -> str | None:
         return self._slots.get(name)
@@ -112,7 +112,7 @@ class JsonLines(Writable):
         aside[name] = distinct([*aside.get(name, ()), *values])
 
     def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
     ) -> str:
         return "".join(f"{_encode(fields)}\n" for _, fields in merged)
 
@@ -124,11 +124,11 @@ class JsonArray(JsonLines):
         super().__init__()
         self._parsed = items
 
-    def _items(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Any]]:
+    def _items(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Any]]:
         return ((f"{path}: item {number}", item) for number, item in enumerate(self._parsed, 1))
 
     def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
     ) -> str:
         return "[\n" + ",\n".join(_encode(fields) for _, fields in merged) + "\n]\n"
 
@@ -163,15 +163,15 @@ class Csl(JsonArray):
             self._set_aside(fields, label, [text])
 
     def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
     ) -> str:
-        keys = self._keys(merged, report)
+        keys = self._keys(merged, on_problem)
         keyed = [(work, {**fields, "id": key}) for key, (work, fields) in zip(keys, merged, strict=True)]
-        return super().write(keyed, inputs, report)
+        return super().write(keyed, inputs, on_problem)
 
 
 def sniff_json(text: str, path: str) -> JsonLines:
-    """The syntax of `text`, which is meant to be JSON."""
+    """The format of `text`, which is meant to be JSON."""
     try:
         document = _decode(text)
     except (ValueError, RecursionError) as error:

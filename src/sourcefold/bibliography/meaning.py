@@ -56,7 +56,7 @@ _LINK = re.compile(r"(?<!\S)(?:\w+://|[\w-]+\.\w)\S*?(?=[;,]?\s|$)")
 
 
 def understand(meanings: Iterable[tuple[str, str, Any]]) -> tuple[Record, tuple[str, ...]]:
-    """The record that a syntax's `meanings` make, and the names of the fields that it holds whole."""
+    """The record that a format's `meanings` make, and the names of the fields that it holds whole."""
     record: Record = {}
     understood = []
     held: dict[str, Any] = {}

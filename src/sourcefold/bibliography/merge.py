@@ -37,9 +37,9 @@ _RETRACTION_NOTES = ("Retracted", "{Retracted}", ["Retracted"])
 _COMPARED_CHARS = 2000
 
 
-def fold(work: Work, members: Sequence[FileRecord], output: Writable) -> Fields:
+def merged_fields(work: Work, members: Sequence[FileRecord], output: Writable) -> Fields:
     """`work` says which value of a bibliographic field is best. The user's own fields keep all of theirs."""
-    converted = [_converted(entry, work, output) for entry in members]
+    converted = [_converted(member, work, output) for member in members]
     fields = converted[0] if len(members) == 1 else _merged(work, members, converted, output)
     if work.retracted:
         output.flag_retracted(fields)
@@ -48,7 +48,7 @@ def fold(work: Work, members: Sequence[FileRecord], output: Writable) -> Fields:
 
 def _merged(work: Work, members: Sequence[FileRecord], converted: list[Fields], output: Writable) -> Fields:
     best = _values(work)
-    likeness = [_likeness(entry.record | ids_of(entry.record), best) for entry in members]
+    likeness = [_likeness(member.record | ids_of(member.record), best) for member in members]
     ranked = sorted(range(len(members)), key=lambda at: -sum(likeness[at].values()))
     # A preprint's pages, month and publisher are not those of the article.
     same_version = [
@@ -83,28 +83,28 @@ def _merged(work: Work, members: Sequence[FileRecord], converted: list[Fields], 
         output.combine(fields, name, values)
 
     kept = _addresses(understand(output.meanings(fields))[0], fields, output)
-    known = (_addresses(entry.record, entry.fields, entry.syntax) for entry in members)
+    known = (_addresses(member.record, member.fields, member.file_format) for member in members)
     if others := distinct([each for addresses in known for each in addresses if each not in kept]):
         output.add(fields, OTHER_IDS, " ".join(others))
     return {name: fields[name] for name in (*first, *fields) if name in fields}
 
 
-def _converted(entry: FileRecord, work: Work, output: Writable) -> Fields:
-    if output.holds(entry.syntax):
-        return entry.fields
-    fields = output.render(entry.record, work.id)
-    for name, value in entry.fields.items():
-        if name not in entry.understood and value not in _EMPTY:
-            output.add(fields, *entry.syntax.labelled(name, value))
+def _converted(member: FileRecord, work: Work, output: Writable) -> Fields:
+    if output.holds(member.file_format):
+        return member.fields
+    fields = output.render(member.record, work.id)
+    for name, value in member.fields.items():
+        if name not in member.understood and value not in _EMPTY:
+            output.add(fields, *member.file_format.labelled(name, value))
     return fields
 
 
-def _addresses(record: Record, fields: Fields, syntax: FileFormat) -> list[str]:
+def _addresses(record: Record, fields: Fields, file_format: FileFormat) -> list[str]:
     """Identifiers and links. A record has only the first link, so these come from the fields."""
     named = [f"{name}:{value}" for name, value in ids_of(record).items()]
     named += (f"isbn:{re.sub('[- ]', '', isbn)}" for isbn in record.get("isbn", ()))
-    linking = {name: value for name, value in fields.items() if syntax.slot(name, fields) in _LINKS}
-    texts = (value for slot, _, value in syntax.meanings(linking) if slot in _LINKS)
+    linking = {name: value for name, value in fields.items() if file_format.slot(name, fields) in _LINKS}
+    texts = (value for slot, _, value in file_format.meanings(linking) if slot in _LINKS)
     return [*named, *links_in(" ".join([*texts, record.get("open_access_url", "")]))]
 
 

@@ -10,8 +10,8 @@ from sourcefold.bibliography.file_format import (
     KEY,
     Fields,
     FileFormat,
+    FileProblem,
     OnProblem,
-    Problem,
     Record,
     Writable,
     distinct,
@@ -64,10 +64,10 @@ class Table(Writable):
                     best, most = cls(delimiter, header, line_number), len(named)
         return best
 
-    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
+    def read(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Fields]]:
         columns = list(self._columns)
         header = [name.rstrip(_REPEAT) for name in columns]
-        for line, row in self._rows(text, path, report):
+        for line, row in self._rows(text, path, on_problem):
             cells = [as_typed(cell.strip()) for cell in row]
             if line == self.header_line or not any(cells) or cells == header:
                 continue
@@ -77,14 +77,14 @@ class Table(Writable):
                     "give each table as a file of its own"
                 )
             if line < self.header_line:
-                report(Problem(f"{path}:{line}", "this line is above the header, and is not copied"))
+                on_problem(FileProblem(f"{path}:{line}", "this line is above the header, and is not copied"))
             elif any(cells[len(columns) :]):
                 message = f"more cells than headings; is a {self.delimiter!r} not in quotes?"
-                report(Problem(f"{path}:{line}", message, left_out=True))
+                on_problem(FileProblem(f"{path}:{line}", message, left_out=True))
             else:
                 yield f"{path}:{line}", {name: cell for name, cell in zip_longest(columns, cells) if cell}
 
-    def _rows(self, text: str, path: str, report: OnProblem) -> list[tuple[int, list[str]]]:
+    def _rows(self, text: str, path: str, on_problem: OnProblem) -> list[tuple[int, list[str]]]:
         csv.field_size_limit(max(csv.field_size_limit(), len(text)))
         tabbed = self.delimiter == "\t"
         lines = _LINE.findall(text)
@@ -154,7 +154,7 @@ class Table(Writable):
         fields[name] = "; ".join(distinct(values))
 
     def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
     ) -> str:
         held = (each._columns for each in inputs if isinstance(each, Table) and self.holds(each))
         used = (fields for _, fields in merged)

@@ -9,8 +9,8 @@ from sourcefold.bibliography.file_format import (
     KEY,
     Fields,
     FileFormat,
+    FileProblem,
     OnProblem,
-    Problem,
     Record,
     Writable,
     distinct,
@@ -54,7 +54,7 @@ class Tagged(FileFormat):
     retraction_tag: ClassVar[str]
     labels: ClassVar[dict[str, str]]
 
-    def read(self, text: str, path: str, report: OnProblem) -> Iterator[tuple[str, Fields]]:
+    def read(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Fields]]:
         fields: Fields = {}
         place = tag = ""
         outside = []
@@ -65,14 +65,14 @@ class Tagged(FileFormat):
                     continue
                 if fields and tag in (self.first_tag, self.last_tag):
                     if self.last_tag and tag != self.last_tag:
-                        report(self._unfinished(place))
+                        on_problem(self._unfinished(place))
                     yield place, fields
                     fields = {}
                 if tag != self.last_tag:
                     if not fields:
                         place = f"{path}:{number}"
                         if tag != self.first_tag:
-                            report(Problem(place, f"the record does not start with {self.first_tag}"))
+                            on_problem(FileProblem(place, f"the record does not start with {self.first_tag}"))
                     fields.setdefault(tag, []).append(value)
             elif tag in fields and (value := line.strip()):
                 if tag in self.listed or not fields[tag][-1]:
@@ -83,14 +83,14 @@ class Tagged(FileFormat):
                 outside.append(number)
         if outside:
             message = f"text outside any record is not copied ({counted(len(outside), 'line')} in all)"
-            report(Problem(f"{path}:{outside[0]}", message))
+            on_problem(FileProblem(f"{path}:{outside[0]}", message))
         if fields:
             if self.last_tag:
-                report(self._unfinished(place))
+                on_problem(self._unfinished(place))
             yield place, fields
 
-    def _unfinished(self, place: str) -> Problem:
-        return Problem(place, f"the record does not end with {self.last_tag}; it may have been cut short")
+    def _unfinished(self, place: str) -> FileProblem:
+        return FileProblem(place, f"the record does not end with {self.last_tag}; it may have been cut short")
 
     def slot(self, name: str, fields: Fields) -> str | None:
         return self._tags_of(fields).get(name)
@@ -216,7 +216,7 @@ class Ris(Tagged, Writable):
             self.add(fields, "other citation keys", ", ".join(others))
 
     def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], report: OnProblem
+        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
     ) -> str:
         return "\n".join(
             ris.entry((tag, value) for tag, values in ({"TY": ["GEN"]} | fields).items() for value in values)

@@ -40,33 +40,37 @@ class Forest:
         for weakness, equals in groupby(links, key=lambda link: link[0]):
             identified = -weakness >= IDENTIFIED
             tier = [(a, b, link) for _, a, b, link in equals if self.root(a) != self.root(b)]
-            torn = self._torn(tier, identified)
+            ambiguous = self._ambiguous(tier, identified)
             tier.sort(key=lambda link: -max(self._size(link[0]), self._size(link[1])))
             for a, b, link in tier:
                 first, second = self.root(a), self.root(b)
-                if first == second or (a in torn) != (b in torn) or (a in undecided) != (b in undecided):
+                if (
+                    first == second
+                    or (a in ambiguous) != (b in ambiguous)
+                    or (a in undecided) != (b in undecided)
+                ):
                     continue
                 if link.tentative and self._confirmed(first) and self._confirmed(second):
                     continue
                 if not self._apart(first, second, identified):
                     self._join(first, second)
                     yield a, b, link.reason
-            undecided |= torn
+            undecided |= ambiguous
 
     def _confirmed(self, root: int) -> bool:
         """Whether several records attest a group's title, and not just citations too poor to have a year."""
         return any(self._profiles[node].year for node in self._witnesses.get(root, ()))
 
-    def _torn(self, tier: list[tuple[int, int, Link]], identified: bool) -> set[int]:
+    def _ambiguous(self, tier: list[tuple[int, int, Link]], identified: bool) -> set[int]:
         """The lone hits that fit two conflicting groups equally well, and so may join neither."""
-        suitors = defaultdict(set)
+        linked_groups = defaultdict(set)
         for a, b, _ in tier:
             for node, other in ((a, b), (b, a)):
                 if self.root(node) not in self._witnesses:
-                    suitors[node].add(self.root(other))
+                    linked_groups[node].add(self.root(other))
         return {
             node
-            for node, roots in suitors.items()
+            for node, roots in linked_groups.items()
             if len(roots) > 1
             and any(
                 self._apart(first, second, identified)

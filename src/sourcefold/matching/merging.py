@@ -162,7 +162,7 @@ def _best_fields(hits: list[Hit], profiles: list[Profile]) -> dict[str, Any]:
         "published": _published(peers, profiles),
         **{field: _first(peers, field) for field in ("venue", "type")},
         **_place(peers),
-        **_imprint(peers),
+        **_book_details(peers),
         **{field: _first(hits, field) for field in ("language", "open_access_url")},
         "tags": tuple(dict.fromkeys(tag for hit in hits for tag in hit.tags)),
         "retracted": True if marked else any(flags) if flags else None,
@@ -223,7 +223,7 @@ def _place(peers: list[Hit]) -> dict[str, Any]:
     }
 
 
-def _imprint(peers: list[Hit]) -> dict[str, Any]:
+def _book_details(peers: list[Hit]) -> dict[str, Any]:
     isbns: dict[str, str] = {}
     for hit in peers:
         for isbn in hit.isbns:

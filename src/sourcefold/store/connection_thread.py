@@ -67,7 +67,7 @@ class ConnectionThread:
 
     def _run(self) -> None:
         with _registry:
-            _lanes.add(self)
+            _threads.add(self)
         while True:
             batch = self._next_batch()
             with self._in_use:
@@ -78,7 +78,7 @@ class ConnectionThread:
             with _registry, self._changed:
                 if not self._queue:
                     self._running = False
-                    _lanes.discard(self)
+                    _threads.discard(self)
                     return
 
     def _next_batch(self) -> list[_Call]:
@@ -139,17 +139,17 @@ def _resolve(answers: list[tuple[asyncio.Future[Any], Any]]) -> None:
 
 # No connection may cross a fork. SQLite in the child would believe that it holds the parent's file locks,
 # even for connections opened later, and the two processes would come to write different logs.
-_lanes: set[ConnectionThread] = set()
+_threads: set[ConnectionThread] = set()
 _paused: list[ConnectionThread] = []
 _registry = threading.Lock()
 
 
 def _before_fork() -> None:
     _registry.acquire()
-    for lane in _lanes:
-        if lane._in_use.acquire(timeout=_FORK_WAIT_SECONDS):
-            _paused.append(lane)
-            lane._disconnect()
+    for thread in _threads:
+        if thread._in_use.acquire(timeout=_FORK_WAIT_SECONDS):
+            _paused.append(thread)
+            thread._disconnect()
 
 
 def _after_fork() -> None:
@@ -159,7 +159,7 @@ def _after_fork() -> None:
 
 
 def _after_fork_in_child() -> None:
-    _lanes.clear()
+    _threads.clear()
     _after_fork()
 
 

@@ -75,18 +75,18 @@ class SqliteFile:
             raise StoreError(f"{error.filename or self._path}: {error.strerror}") from None
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        return self._patiently(lambda db: db.execute(sql, parameters).fetchall())
+        return self._retry_while_locked(lambda db: db.execute(sql, parameters).fetchall())
 
     def change(self, sql: str, *parameters: object) -> int:
         """Run a statement and return the number of rows that it changed."""
-        return self._patiently(lambda db: db.execute(sql, parameters).rowcount)
+        return self._retry_while_locked(lambda db: db.execute(sql, parameters).rowcount)
 
     def empty_log(self) -> None:
         def checkpoint(db: sqlite3.Connection) -> None:
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
                 raise _Busy
 
-        self._patiently(checkpoint)
+        self._retry_while_locked(checkpoint)
 
     def bound_log(self) -> None:
         """SQLite's own checkpoints never catch up while processes take turns to write."""
@@ -145,7 +145,7 @@ class SqliteFile:
         # Only now: SQLite leaves the logs alone when it closes a file that has been deleted.
         self.close()
 
-    def _patiently[T](self, step: Callable[[sqlite3.Connection], T]) -> T:
+    def _retry_while_locked[T](self, step: Callable[[sqlite3.Connection], T]) -> T:
         """Wait for a lock for as long as those who take it are getting work done."""
         assert self._db
         started = progressed = time.monotonic()

@@ -48,33 +48,35 @@ class ThreadedStore:
     def __init__(self, connect: Callable[[Area], Connection], max_cache_bytes: int) -> None:
         self._max_cache_bytes = max_cache_bytes
         areas: tuple[Area, ...] = ("cache", "state")
-        self._lanes = {area: ConnectionThread(f"sourcefold-{area}", partial(connect, area)) for area in areas}
+        self._threads = {
+            area: ConnectionThread(f"sourcefold-{area}", partial(connect, area)) for area in areas
+        }
 
     async def update[T](self, key: str, change: Change[T], ttl: float) -> T:
         attempt = Attempt(change)
-        await self._lanes["state"].call(_update, _Update(_encoded(key), attempt, ttl))
+        await self._threads["state"].call(_update, _Update(_encoded(key), attempt, ttl))
         return attempt.result()
 
     async def get(self, key: str) -> bytes | None:
-        value: bytes | None = await self._lanes["cache"].call(_get, _encoded(key))
+        value: bytes | None = await self._threads["cache"].call(_get, _encoded(key))
         return value
 
     async def put(self, key: str, value: bytes, ttl: float) -> None:
         # One value may not push out most of the others.
         write = _write(value if len(value) <= self._max_cache_bytes // 4 else None, ttl)
-        await self._lanes["cache"].call(self._put, (_encoded(key), write), len(write.value))
+        await self._threads["cache"].call(self._put, (_encoded(key), write), len(write.value))
 
     async def clear(self, area: Area, prefix: str = "") -> int:
-        count: int = await self._lanes[area].call(_clear, _encoded(prefix))
+        count: int = await self._threads[area].call(_clear, _encoded(prefix))
         return count
 
     async def usage(self, area: Area) -> Usage:
-        usage: Usage = await self._lanes[area].call(_usage)
+        usage: Usage = await self._threads[area].call(_usage)
         return usage
 
     async def close(self) -> None:
         await asyncio.sleep(0)  # Writes started as tasks join the queue first.
-        await asyncio.wait([lane.close() for lane in self._lanes.values()], timeout=CLOSE_SECONDS)
+        await asyncio.wait([thread.close() for thread in self._threads.values()], timeout=CLOSE_SECONDS)
 
     def _put(self, connection: Connection, writes: list[tuple[bytes, Write]]) -> list[None]:
         connection.put(dict(writes), self._max_cache_bytes)
@@ -85,11 +87,11 @@ def _update(connection: Connection, updates: list[_Update]) -> list[None]:
     by_key: dict[bytes, list[_Update]] = {}
     for update in updates:
         by_key.setdefault(update.key, []).append(update)
-    connection.update({key: partial(_fold, queued) for key, queued in by_key.items()})
+    connection.update({key: partial(_combined_write, queued) for key, queued in by_key.items()})
     return [None] * len(updates)
 
 
-def _fold(updates: list[_Update], value: bytes | None, now: float) -> Write | None:
+def _combined_write(updates: list[_Update], value: bytes | None, now: float) -> Write | None:
     """The one write that has the effect of several updates to a key."""
     write = None
     for update in updates:
