@@ -155,7 +155,7 @@ class BibTeX(Writable):
         return " # ".join(pieces) or "{}"
 
     def slot(self, name: str, fields: Fields) -> str | None:
-        # A PDF on the user's own disk is theirs.
+        # The path of a local PDF is one of the user's own fields.
         return None if name == "pdf" and "://" not in fields[name] else _slots_of(fields).get(name)
 
     def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
@@ -195,7 +195,7 @@ class BibTeX(Writable):
             fields[_KEY] = _NOT_IN_NAME.sub("", text)
             return
         name = re.sub(r"[^a-z0-9]+", "_", label.lower()).strip("_")
-        # A stranger's column must not become a field that BibTeX acts on.
+        # A column from another format must not become a field that BibTeX acts on.
         if (
             not name[:1].isalpha()
             or name in ("crossref", "ids", "month", "type")

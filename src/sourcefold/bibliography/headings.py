@@ -59,7 +59,7 @@ def _by_slot(headings: tuple[str, ...]) -> dict[str, str]:
     found: dict[str, str] = {}
     for name in sorted(spelled.keys() & _SLOTS, key=_RANKS.__getitem__):
         found.setdefault(_SLOTS[name], spelled[name])
-    # Away from a volume, "Number" is more often the number of the row.
+    # In a table without volumes, "Number" is more often the row's number than the issue.
     if "number" in spelled and "volume" in found:
         found.setdefault("issue", spelled["number"])
     return found

@@ -35,7 +35,7 @@ _CSL_FIELDS = {"keywords": "keyword", "note": "note", "publisher": "publisher", 
 class JsonLines(Writable):
     name = "jsonl"
     _overflow = "duplicates"
-    """The key for the values that duplicates have where one record can have only one."""
+    """The key under which the duplicates' other values go, when a field can hold only one."""
 
     def __init__(self) -> None:
         self._slots = {"ids": "doi"}
@@ -84,7 +84,7 @@ class JsonLines(Writable):
         self._slots.update((slot, slot) for slot in record)
         fields = spelled_out(record)
         for slot in PEOPLE:
-            # Text has no room for an ORCID.
+            # A name written as text would lose its ORCID.
             if any(author.id for author in record.get(slot, ())):
                 fields[slot] = to_builtins(record[slot])
         return fields

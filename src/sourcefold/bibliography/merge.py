@@ -38,7 +38,7 @@ _COMPARED_CHARS = 2000
 
 
 def merged_fields(work: Work, members: Sequence[FileRecord], output: Writable) -> Fields:
-    """`work` says which value of a bibliographic field is best. The user's own fields keep all of theirs."""
+    """Each bibliographic field gets the value closest to `work`'s. The user's own fields keep all values."""
     converted = [_converted(member, work, output) for member in members]
     fields = converted[0] if len(members) == 1 else _merged(work, members, converted, output)
     if work.retracted:

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from sourcefold.formats.citations.names import split_name
 from sourcefold.model import Author
 from sourcefold.text.cleaning import plain
-from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX
+from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX_IN_NAME
 
-_SUFFIX = re.compile(rf",? ({SUFFIX})(?=,|$)")
 _IS_A_LIST = re.compile(r";|\|| [A-Z]{1,3}\.?,.* [A-Z]{1,3}\.?$")
 
 
@@ -21,8 +20,8 @@ def read_name(text: str) -> Author:
     if ",," in name:
         # EndNote doubles the first comma inside an organisation's name.
         return Author(name.replace(",,", ",", 1), organisation=True)
-    found = _SUFFIX.search(name)
-    family, *others = map(str.strip, _SUFFIX.sub("", name, 1).split(","))
+    found = SUFFIX_IN_NAME.search(name)
+    family, *others = map(str.strip, SUFFIX_IN_NAME.sub("", name, 1).split(","))
     given, *suffixes = others or [""]
     suffixes += found.groups() if found else ()
     is_person = INITIALS.fullmatch(given) or not (

@@ -24,7 +24,7 @@ from sourcefold.formats.wording import counted
 from sourcefold.model import Author, Work
 from sourcefold.text.cleaning import tidy
 
-# Text that has been through a web page or a word processor.
+# Web pages and word processors change the spaces and the hyphen after a tag.
 _RETYPED = str.maketrans("\xa0–—", " --")
 _EDITED_BOOK = ("edbook", "edited book")
 
@@ -114,7 +114,7 @@ class Tagged(FileFormat):
         return self.tags_by_genre.get(genre or "", self.tags)
 
     def _people(self, slot: str, tag: str, fields: Fields) -> Iterator[tuple[str, str, list[Author]]]:
-        """People and groups have separate tags, and are one list in the order of those."""
+        """People and groups have separate tags. They make one list, in the order in which the tags occur."""
         groups = self.group_author_tag if slot == "authors" else ""
         tags = [each for each in fields if each in (tag, groups)]
         names = [

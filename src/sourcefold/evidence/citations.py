@@ -17,8 +17,8 @@ _CANDIDATE = re.compile(
 _SEPARATOR = re.compile(r"[\s,;|，、；†]+")
 _DECORATION = re.compile(r"^[\^@#*`\"'(\\]*(?:(?:id|source|ref|cite)[:=])?|[*`\"').:\\]+$", re.I)
 _PMID = re.compile(r"pmid:?\s*(\d+)", re.I)
-# The first is unmistakable anywhere. The second, a letter of an id astray or a key such as Author2020,
-# is a citation only in brackets.
+# A work's id is a citation wherever it stands. A mistyped id, or a key such as Author2020,
+# is one only in brackets.
 _ID = re.compile(r"w(?=[a-f]*\d)[a-f\d]{8,16}", re.I)
 _ID_IN_BRACKETS = re.compile(
     r"w\d+|w?[a-f\d]{8,}(?<!\d{8})|(?=.{6})(?:[a-z]++[:_-]?)+\d[\w:-]*|(?=.{8})\d+[a-z]+\d\w*", re.I | re.A

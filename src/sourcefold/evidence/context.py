@@ -15,7 +15,7 @@ from sourcefold.text.cleaning import shorten, visible
 
 _TITLE, _SHORT_TITLE = 200, 40
 _EXPLANATION = 200
-# A sentence that does not fit is cut in steps, but to a stub only when there is nothing else to show.
+# A sentence that does not fit is cut in steps, and below the shortest part only if nothing else is shown.
 _STEP, _SHORTEST_PART = 12, 60
 _USUAL_PASSAGE_TOKENS = 40
 _ORDINARY_URL_TOKENS = 100
@@ -92,7 +92,7 @@ def _pages(text: str, room: int) -> Iterator[str]:
 
 
 class _Block:
-    """Passages are taken in order of worth, and the whole block is counted, since counts need not add up."""
+    """Fills a budget with the best passages. It counts the whole block, as token counts do not add up."""
 
     def __init__(
         self, works: Sequence[Work], queries: Sequence[str], budget: int, count: Callable[[str], int]
@@ -123,7 +123,7 @@ class _Block:
             return self._count(self._render(wording, passages, brief=brief))
 
         chosen, spent = self._extended([], bare_cost, order, cost)
-        # Where one more heading does not fit, more of the works already there may.
+        # If another work's heading does not fit, more passages from the works already shown still may.
         shown = {passage.text for passage in chosen}
         rest = order[len(chosen) :]
         if rest and rest[0].text not in shown and chosen == order[: len(chosen)]:

@@ -27,7 +27,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def stopped_after(received: int, usable: int) -> str:
-    """Why a source is truncated that looked at `received` results, and no further."""
+    """The explanation for a source that stopped looking after `received` results."""
     passed = f", of which {usable or 'none'} passed the query and its filters" if usable < received else ""
     return f"it looked only at the first {counted(received, 'result')}{passed}; more may match"
 
@@ -87,7 +87,7 @@ def removals(outcomes: Iterable[Outcome]) -> str:
 
 
 def totals(search: Search, works: Sequence[Work], outcomes: Iterable[Outcome]) -> str:
-    """For each service that reports more matches than are among `works`: how many of them those are."""
+    """ "source: 10 of 2,000 matches", for each source that reports more matches than are in `works`."""
     shown = Counter(source for work in works for source in work.sources)
     at_least = "at least " if search.expansions else ""
     return "; ".join(
@@ -98,7 +98,7 @@ def totals(search: Search, works: Sequence[Work], outcomes: Iterable[Outcome]) -
 
 
 def remarks(status: Status, outcomes: Iterable[Outcome]) -> list[str]:
-    """For each source that has any: how it was asked or filtered otherwise than the caller might think."""
+    """A line for each source that has notes, ignored a filter or had undated hits left out."""
     lines: list[str] = []
     for outcome in outcomes:
         if outcome.status in ("ok", "empty", "partial") or (outcome.status, status) == ("skipped", "failed"):

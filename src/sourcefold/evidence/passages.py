@@ -28,7 +28,7 @@ _WORD_START = re.compile(r"(?<!\S)\S|(?<=[，、；：。]).")
 
 # The answer often stands beside the sentence that names the subject.
 _NEIGHBOUR_SHARE = 0.2
-# Sentences that match nothing still fill what room is left, from the top and by turns.
+# Sentences that match nothing fill any room that is left: each text's first ones, one text after another.
 _UNMATCHED_WORTH = 0.05
 _RANK_OF_HALF_WORTH = 20
 

@@ -11,13 +11,13 @@ from sourcefold.text.stopwords import STOP_WORDS
 _END_CHARS = 16
 _NO_VOWELS = str.maketrans("", "", "aeiou")
 _BANDS = 8
-# Past this size a block is sorted, and each member meets only its neighbours. That keeps time linear.
+# Past this size a block is sorted, and members are compared only with neighbours. Time stays linear.
 _SMALL_BLOCK = 12
 _NEIGHBOURS = 3
 
 
 def blocking_keys(hit: Hit, *, threshold: float = SIMILARITY) -> set[str]:
-    """Strings of which two hits that merge directly share at least one. Every process gives the same."""
+    """Keys for finding duplicates: two hits that match share at least one. They are safe to store."""
     return {str(key) for key in _keys(Profile(hit), threshold)}
 
 

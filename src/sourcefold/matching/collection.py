@@ -1,4 +1,4 @@
-"""What a whole collection shows that no pair of records can."""
+"""Evidence that takes the whole collection to see: recurring titles, damaged DOIs, venues' other names."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ _USUAL_SHARE = 0.05
 
 
 def mark_recurring(profiles: Sequence[Profile]) -> None:
-    """A short title that one author has in one venue in several years is a column's."""
+    """Mark the titles of columns: short ones that one author has in one venue in several years."""
     years = defaultdict(set)
     short = [each for each in profiles if each.is_paper and each.year and len(each.title.content) <= 3]
     for each in short:
@@ -40,7 +40,7 @@ def _much_cited(papers: Iterable[Profile]) -> set[str]:
 
 
 def correct_dois(profiles: Sequence[Profile]) -> None:
-    """Undo an ending such as `/full`, or TeX's `--`, where a record of that title has the DOI otherwise.
+    """Undo an ending such as `/full`, or TeX's `--`, if a record with that title has another form of the DOI.
 
     Without that evidence the DOI stays, because some are registered so.
     """
@@ -62,7 +62,7 @@ def _titles_agree(a: Profile, b: Profile) -> bool:
 
 
 def pool_isbns(profiles: Sequence[Profile]) -> None:
-    """A record that lists the ISBNs of print and e-book shows them to be one book's, for all of its title."""
+    """If a record lists several ISBNs (print and e-book), give them all to that title's other records."""
     together: dict[tuple[str, str], set[str]] = defaultdict(set)
     books = [each for each in profiles if each.isbns]
     for each in books:
@@ -99,7 +99,8 @@ class Venues:
     def keep_apart(self, a: Profile, b: Profile) -> bool:
         """Whether papers under these two names are hardly ever one.
 
-        Two such names are two venues. One such name is one database's, which lists no work under two titles.
+        If the names differ, they are two venues. If they are equal, both papers come from one database,
+        which lists no work under two titles.
         """
         names = _names(a, b)
         if not names or min(self._matches[name] for name in names) < _WELL_KNOWN or same_place(a, b):

@@ -1,4 +1,4 @@
-"""Works that share a title and authors by design: a paper and its deposit, and the editions of a book."""
+"""Works that share a title and authors by design: a paper and its data or code, and a book's editions."""
 
 import re
 from functools import lru_cache
@@ -36,7 +36,7 @@ def deposit_and_paper(a: Profile, b: Profile) -> bool:
     if _is_deposit(a) == _is_deposit(b):
         return False
     deposit, other = (a, b) if _is_deposit(a) else (b, a)
-    # A record with no type, at the deposit's address or in its repository, is another record of it.
+    # A record with no type that has the deposit's link or repository describes the deposit too.
     at_home = (other.link and other.link == deposit.link and not other.is_paper) or (
         one_venue(a, b) and not _is_labelled(deposit.hit.title)
     )

@@ -6,12 +6,12 @@ from sourcefold.matching.likeness import Likeness, likeness
 from sourcefold.matching.profile import Profile
 from sourcefold.model import Hit
 
-# Sites disagree on the hour of one story, but this much later it is the next day's.
+# Sites give one story different times, but one that is this much later is the next day's story.
 _NEXT_DAY = timedelta(hours=20)
 
 
 def same_entry(a: Profile, b: Profile) -> bool:
-    """Whether two hits carry one feed's id for one entry, which outlasts a new date or link."""
+    """Whether two hits are one feed entry, judged by its id, which survives a new date or link."""
     first, second = a.hit, b.hit
     if not first.entry_id or first.entry_id != second.entry_id:
         return False
@@ -67,7 +67,7 @@ def nearness(a: Profile, b: Profile) -> int:
 
 
 def has_guid(entry: Hit) -> bool:
-    """An entry that came without an id is given its title and date as one."""
+    """Whether the feed gave the entry's id. If it gave none, we made one from the title and date."""
     return not (entry.entry_id or "").startswith(f"{entry.title} {entry.published}")
 
 

@@ -8,9 +8,9 @@ from sourcefold.matching.pairs import Judge
 from sourcefold.matching.papers import one_title
 from sourcefold.matching.profile import IDENTIFIED, Link, Profile
 
-# A group answers for its members through this many that differ, so that a huge one stays cheap to check.
+# A group is checked for conflicts through a sample of its members, its witnesses, so a huge one stays cheap.
 _MAX_WITNESSES = 16
-# A vague record is of the work that has this many times the records of its rival.
+# A record that fits two groups may join the one that is this many times as large as the other.
 _CLEAR_MAJORITY = 4
 
 
@@ -58,7 +58,7 @@ class Forest:
             undecided |= ambiguous
 
     def _confirmed(self, root: int) -> bool:
-        """Whether several records attest a group's title, and not just citations too poor to have a year."""
+        """Whether a group has several records, and one of them has a year. Poor citations have none."""
         return any(self._profiles[node].year for node in self._witnesses.get(root, ()))
 
     def _ambiguous(self, tier: list[tuple[int, int, Link]], identified: bool) -> set[int]:
@@ -97,7 +97,7 @@ class Forest:
                 )
             if found:
                 return True
-        # Where the groups share a title, the titles that part ways are damaged copies of it.
+        # If the groups share a title, their other titles are damaged copies of it and show no conflict.
         if identified or any(one_title(profiles[a], profiles[b]) for a, b in pairs):
             return False
         for a, b in pairs:
@@ -108,7 +108,7 @@ class Forest:
         return False
 
     def _join(self, first: int, second: int) -> None:
-        """Keep as witnesses the members that state something that no earlier one does."""
+        """Join two groups. A member stays a witness only if it adds a fact that the others lack."""
         nodes = [*self._witnesses.pop(first, (first,)), *self._witnesses.pop(second, (second,))]
         stated: set[object] = set()
         witnesses: list[int] = []

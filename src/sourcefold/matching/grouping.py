@@ -64,7 +64,7 @@ def group(hits: Sequence[Hit], threshold: float) -> list[Group]:
 
 
 def _copies(hits: Sequence[Hit]) -> list[list[int]]:
-    """The indexes of the hits that say just the same, in an order that their content decides."""
+    """The indexes of identical hits, in groups that are sorted by content."""
     alike: dict[tuple[object, ...], list[int]] = {}
     for index, hit in enumerate(hits):
         alike.setdefault(_fingerprint(hit), []).append(index)

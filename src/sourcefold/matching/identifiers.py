@@ -78,7 +78,7 @@ def _misapplied(shared: str, a: Profile, b: Profile) -> bool:
     """Whether an identifier is on two works, as the DOI of a supplement is on all its abstracts."""
     if "arxiv" in a.claims and b.claims.get("arxiv") not in (None, a.claims["arxiv"]):
         return True
-    # A deposit's record may link to its paper.
+    # The record of a data set or a supplement may link to its paper.
     if a.is_paper and b.is_paper and _only_in_link(a, b) and deposit_and_paper(a, b):
         return True
     # A search engine's title for a paper's page can be anything.
@@ -113,7 +113,7 @@ def _misapplied(shared: str, a: Profile, b: Profile) -> bool:
 
 
 def _only_in_link(a: Profile, b: Profile) -> bool:
-    """Whether a hit states no identifier of its own. That in its link may be a whole volume's."""
+    """Whether either hit has its identifier only from its link, where it may be a whole volume's."""
     return not (a.hit.ids and b.hit.ids)
 
 

@@ -24,7 +24,7 @@ class Likeness(IntEnum):
     RELATED = 1
     """Many words in common, but each title has words of its own."""
     ALTERED = 2
-    """A word is a few letters off, or is put in. Only pages or an identifier can show that to be a slip."""
+    """A word is a few letters off, or is put in. Only equal pages or an identifier make that a match."""
     EXTENDED = 3
     """One title is the other with words before or after it."""
     LABELLED = 4
@@ -155,7 +155,7 @@ def _settings(title: Title, chosen: set[str]) -> set[tuple[str, str]]:
 
 
 def _qualifies(title: Title, own: set[str], replaced: set[str]) -> bool:
-    """Whether an own word stands before a shared one in its clause, as "older" does in "older adults"."""
+    """Whether a word that only `title` has qualifies a shared one, as "older" does in "older adults"."""
     added = own if replaced else own - FORM_WORDS
     if not added:
         return False

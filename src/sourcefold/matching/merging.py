@@ -44,7 +44,7 @@ def latest_revision(revisions: Iterable[str]) -> str:
 
 
 def _by_origin(found: Sequence[Found]) -> list[int]:
-    """An order for the ties between hits that say the same."""
+    """The indexes by source and rank, which breaks ties between identical hits."""
     keys: list[tuple[object, ...]] = [(each.source, each.rank) for each in found]
     if len(set(keys)) < len(keys):
         keys = [(each.source, each.rank, repr(each)) for each in found]
@@ -176,7 +176,7 @@ def _is_marked(profile: Profile, of_a_paper: bool) -> bool:
 
 
 def _without_withdrawn_preprints(members: list[tuple[Hit, Profile]]) -> list[tuple[Hit, Profile]]:
-    """Authors withdraw a preprint for many reasons, such as a journal's rules, and the article stands."""
+    """Leave out withdrawn preprints if there is an article: their withdrawal does not retract it."""
     if not any(not each.preprint and (each.ids or (each.is_paper and hit.venue)) for hit, each in members):
         return members
     return [

@@ -11,7 +11,7 @@ _SERIES = (
     _ROMAN,
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-# From two to ten. Their words for one are articles, and "-" stands for what is also an English word.
+# Two to ten in other languages, whose words for one are articles. "-" replaces a word that is English too.
 _ABROAD = (
     "zwei drei vier funf sechs sieben acht neun zehn",
     "deux trois quatre cinq six - huit neuf dix",

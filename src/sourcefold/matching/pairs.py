@@ -28,6 +28,7 @@ def link_between(a: Profile, b: Profile, threshold: float) -> Link | None:
 
 
 def link_to_copy(profile: Profile, threshold: float) -> Link | None:
+    """Why identical hits are one work. None if they may be several, as with the title "Editorial"."""
     if link := identifier_link(profile, profile):
         return link
     return (

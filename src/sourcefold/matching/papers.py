@@ -74,7 +74,7 @@ def paper_link(a: Profile, b: Profile) -> Link | None:
 
 
 def siblings(a: Profile, b: Profile, databases: bool) -> bool:
-    """Whether two papers have titles that part ways, so that a shorter title would fit both.
+    """Whether two papers have different titles and no link, though a shorter title may fit both.
 
     `databases` says that they come from two databases which list the same venue.
     """
@@ -90,12 +90,12 @@ def siblings(a: Profile, b: Profile, databases: bool) -> bool:
 
 
 def one_title(a: Profile, b: Profile) -> bool:
-    """Whether the titles are equal, or differ by what the pages show to be a slip."""
+    """Whether the titles are equal, or differ by a typo and are on the same pages."""
     return a.title.key == b.title.key or (same_place(a, b) and likeness(a.title, b.title) is Likeness.ALTERED)
 
 
 def translated(a: Profile, b: Profile) -> bool:
-    """MEDLINE puts a translated title in brackets."""
+    """Whether one title may be a translation: it is in MEDLINE's brackets, or in another script."""
     return (
         a.hit.title.startswith("[") != b.hit.title.startswith("[")
         or a.title.key.isascii() != b.title.key.isascii()
@@ -178,7 +178,7 @@ def _contained(a: Profile, b: Profile) -> bool:
 
 
 def _enough_for_recurring(a: Profile, b: Profile, titles: Likeness, authors: float | None) -> bool:
-    """One editor writes several "Editorial"s a year, so title, author and year do not settle it."""
+    """Whether records with a title such as "Editorial" match. One editor writes several of those a year."""
     if titles < Likeness.LABELLED or authors == 0:
         return False
     if same_place(a, b):
@@ -188,8 +188,8 @@ def _enough_for_recurring(a: Profile, b: Profile, titles: Likeness, authors: flo
         return bool(authors)
     if a.year is None or a.year != b.year or team_agreement(a, b) < 1:
         return False
-    # Two spellings of one venue are two databases' entries. Were there several instalments that
-    # year, a database would list several alike, and those are never matched.
+    # Two spellings of one venue mean two databases. If the column had appeared several times that year,
+    # a database would have several identical records of it, and those are never matched.
     return len(a.names) > 1 or (titles is Likeness.SAME and a.hit.venue != b.hit.venue and one_venue(a, b))
 
 
@@ -215,7 +215,7 @@ def _retitled(a: Profile, b: Profile, titles: Likeness) -> bool:
 
 
 def _may_be_paper(profile: Profile) -> bool:
-    """A post or a talk can carry a paper's title; only its own pages and bare citations are the paper."""
+    """Whether a hit can be a paper's page or citation, and not a post or a talk with the same title."""
     if profile.is_paper or profile.claims or not profile.hit.url:
         return profile.is_paper or not profile.hit.entry_id or bool(profile.claims)
     return profile.hit.kind == "web" and profile.on_scholarly_page

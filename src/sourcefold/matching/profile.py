@@ -39,9 +39,9 @@ class Link(NamedTuple):
     strength: int
     reason: str
     tentative: bool = False
-    """Enough to place a lone hit, but not to join two groups that each confirm their own title."""
+    """The link can add a lone hit to a group, but cannot join two groups of several records."""
     across_databases: bool = False
-    """Enough only between two databases that the collection shows to list the same venue."""
+    """The link counts only if the two venues are two databases' names for the same one."""
 
 
 IDENTIFIED = 100
@@ -75,7 +75,7 @@ class Profile:
             self.ids |= clean_ids(hit.ids)
         self.preprint = bool(self.ids or self.is_paper) and self._is_preprint()
         self.claims = self._claims() if self.ids else {}
-        """Identifiers by the register that gives a work only one."""
+        """Identifiers by issuer. An issuer gives a work only one, so two different values mean two works."""
 
     @cached_property
     def related(self) -> set[str]:

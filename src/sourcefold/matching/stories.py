@@ -17,7 +17,7 @@ from sourcefold.text.stopwords import STOP_WORDS
 SIMILARITY = 0.7
 """The default share of word pairs that two texts must have in common to be copies."""
 
-# Beyond these, an equal headline is the next instalment and not a copy.
+# Equal headlines that are more days apart than this are instalments of a series, not copies.
 _DAYS_FOR_A_HEADLINE = 3
 _DAYS_ON_ONE_SITE = 1
 # Fewer words than this are a caption or a tagline.
@@ -112,7 +112,7 @@ def _numbers_differ(a: Profile, b: Profile) -> bool:
 
 
 def _has_own_subject(story: Profile, other: Profile) -> bool:
-    """Whether a word is in one's headline and text, but nowhere in the other: one form, filled in twice."""
+    """Whether a word of `story`'s headline and text is nowhere in `other`, as in reports from a template."""
     if not _has_story(story, other):
         return False
     size = min(len(_lead(story)), len(_lead(other)))

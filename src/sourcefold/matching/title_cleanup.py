@@ -23,7 +23,7 @@ _TRAILING_NOTE = re.compile(
 _LOST_LETTER = re.compile(r"(?<=[a-z])[?\ufffd]+(?=[a-z:])|(?-i:Ã)[\xa1-\xbf]", re.I)
 _LOST_PUNCTUATION = re.compile(r"â(?:€[^\x00-\x7f]?|\?\?)")
 
-# A species is no name: "E. coli" has a capital and then none.
+# Initials and a surname. Both must start in the same case, which rules out a species such as "E. coli".
 _NAME = r"(?:(?:[A-Z]\. ?-?){1,3}[A-Z]|(?:[a-z]\. ?-?){1,3}[a-z])[\w'-]+"
 _LEADING_AUTHORS = re.compile(
     rf"(?:(?:{_NAME},? ){{1,12}}(?:and |& )?|and ?){_NAME}(?:[.,] \(?\d{{4}}\)?)?\. (?=\S+ \S+ \S)"

@@ -17,7 +17,7 @@ _CUT = ("…", "...")
 # Fewer than a query's stop words: "before" and "after" tell two titles apart.
 FILLER = frozenset("a an and are as at be by for from in into is its of on the their to via with".split())  # noqa: SIM905
 
-# Words for the form of a piece. A title made of nothing else recurs; added to a title, they are a label.
+# Words for the kind of a piece. Many works have a title of only these; in a longer title they are a label.
 FORM_WORDS = frozenset(
     """
     abstract abstracts acknowledgement acknowledgements acknowledgment acknowledgments address afterword
@@ -32,7 +32,7 @@ FORM_WORDS = frozenset(
     talk this title tutorial untitled welcome
     """.split()  # noqa: SIM905
 )
-# Titles share their words, which in a large collection are otherwise a sixth of all memory.
+# Keeps one copy of each word. In a large collection, the repeats would take a sixth of all memory.
 _shared = lru_cache(maxsize=2**15)(str)
 
 

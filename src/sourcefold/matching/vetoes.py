@@ -53,8 +53,8 @@ def _places_conflict(a: Profile, b: Profile) -> bool:
         return other_issue and a.recurring
     if other_issue or a.recurring or b.recurring or not one_venue(a, b):
         return True
-    # Pages are provisional until there is a volume. And one issue does not print a long title by one
-    # team twice, so there a page is mistyped, or is the article's number.
+    # Pages are provisional until there is a volume. And one issue does not print a long title twice,
+    # so different pages there mean a typo or an article number.
     one_issue = a.volume is not None and a.volume == b.volume and a.title.length >= 6
     provisional = (a.volume is None) != (b.volume is None)
     # Proceedings have no volume, and do not print a paper twice either.
@@ -108,7 +108,7 @@ def _marks_conflict(a: Profile, b: Profile, place: bool) -> bool:
         # A number may be where the title was cut, or be split in one record only: 10⁶ and "10 6".
         short, long = sorted((a.title, b.title), key=lambda title: len(title.key))
         return not (long.key.startswith(short.key) and likeness(short, long) is Likeness.SHORTENED)
-    # What a subtitle adds is no contradiction, but "X 2" is a sequel and "X does not" a denial.
+    # A number or a negation in a subtitle is no conflict. Elsewhere it is: "X 2", "X does not".
     if likeness(a.title, b.title) is Likeness.SHORTENED:
         return False
     return first.negations != second.negations or (

@@ -20,7 +20,7 @@ def name_works(works: Sequence[Sequence[Profile]]) -> list[list[str]]:
 def _unshared(
     keys: list[list[str]], works: Sequence[Sequence[Profile]], owners: Counter[str]
 ) -> list[list[str]]:
-    """What several works carry (a supplement's DOI, a podcast's page) names none of them.
+    """`keys` without those that several works have, such as a supplement's DOI or a podcast's page.
 
     The exception is a paper's identifier, where the other works only point to the paper.
     """

@@ -11,12 +11,12 @@ from sourcefold.model import Offline, Refusal
 from sourcefold.net.addresses import as_address, may_be_public
 from sourcefold.net.resolver import Resolver
 
-# Where only the proxy has a way out, a look-up may get no answer at all.
+# On a network that only a proxy can leave, a DNS look-up may get no answer at all.
 _LOOKUP_WAIT = 4.0
 
 
 class Guard(Resolver):
-    """A connector dials just the addresses that its resolver gave, so a name cannot rebind in between."""
+    """A resolver that refuses private addresses. aiohttp dials just what it returns, so DNS cannot rebind."""
 
     def __init__(self, run_blocking: Callable[..., Awaitable[Any]], *, trust_proxy: bool) -> None:
         super().__init__(run_blocking)

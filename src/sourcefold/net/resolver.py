@@ -8,7 +8,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 
 
 class Resolver(AbstractResolver):
-    """aiohttp's own uses the loop's executor, whose threads hold up the process's exit.
+    """Replaces aiohttp's resolver, which uses the loop's executor, whose threads hold up the process's exit.
 
     `run_blocking` calls a function off the event loop.
     """

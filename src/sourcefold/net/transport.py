@@ -22,7 +22,7 @@ from sourcefold.source import Request, Response
 
 MAX_REDIRECTS = 10
 
-# asyncio holds 0.4 MB of buffers for each.
+# Few idle TLS connections are kept, because asyncio holds 0.4 MB of buffers for each.
 _IDLE_TLS_HOSTS = 32
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _NO_ROUTE = frozenset({errno.ENETUNREACH, errno.ENETDOWN, errno.EADDRNOTAVAIL, errno.EMFILE})
@@ -40,7 +40,7 @@ class Route(Struct, frozen=True, kw_only=True):
     """Takes the place of the proxy variables."""
     carries_key: bool = False
     one_service: bool = False
-    """Feeds and pages have any number of hosts, so not all of their connections are kept open."""
+    """Keep every connection open. False for feeds and pages, which have any number of hosts."""
     guard: Guard | None = None
     """For untrusted URLs: only public addresses are reached."""
     size_setting: str = "max_response_bytes"
@@ -48,7 +48,7 @@ class Route(Struct, frozen=True, kw_only=True):
 
 
 class _Way(NamedTuple):
-    """Each has its own connections, so a guarded request never takes one that a trusted source opened."""
+    """The key of a connection pool, so that a guarded request never reuses a trusted source's connection."""
 
     guard: Guard | None
     proxy: str | None
@@ -79,7 +79,7 @@ class Transport:
         route: Route,
         turn: Callable[[str], AbstractAsyncContextManager[object]] = nullcontext,
     ) -> Response:
-        """`turn` is entered with each URL that is asked for, a redirect's too."""
+        """Send `request` and follow redirects. Each URL is fetched inside `turn(url)`, which may pace it."""
         try:
             url = URL(request.full_url)
             for _ in range(MAX_REDIRECTS + 1):
@@ -213,7 +213,7 @@ async def _read(reply: aiohttp.ClientResponse, route: Route) -> bytes:
 
 
 def _classified(error: Exception, url: URL) -> SourceError:
-    """In our own words: a library's message may quote the URL, and so a key."""
+    """`error` in our own words, because a library's message may quote a URL that holds a key."""
     proxy_errors = (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError)
     if isinstance(error, proxy_errors) or "socks" in type(error).__module__:
         return Offline("network", "cannot get through the proxy; check the network and proxy settings", False)
@@ -239,7 +239,7 @@ def _classified(error: Exception, url: URL) -> SourceError:
 
 @cache
 def _tls() -> ssl.SSLContext:
-    # Here truststore only has OpenSSL load this same file, but anew for each connection, at 18 ms a time.
+    # On Linux, truststore would load this same file again for each connection, which takes 18 ms.
     if sys.platform not in ("darwin", "win32") and ssl.get_default_verify_paths().cafile:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_default_certs()

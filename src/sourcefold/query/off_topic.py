@@ -1,4 +1,4 @@
-"""Whether a batch of results is about the query at all. Where that cannot be told, it is."""
+"""Detects a batch of results that is not about the query at all. In doubt, a batch is on topic."""
 
 import re
 import unicodedata
@@ -40,7 +40,7 @@ def is_off_topic(hits: Sequence[Hit], terms: Terms) -> bool:
     prose = [f"{hit.title} {hit.snippet[:_READ_OF_SNIPPET]}" for hit in hits]
     wordings = [Wording(f"{text} {unquote(hit.url)}") for text, hit in zip(prose, hits, strict=True)]
     asked = _telling_words(terms)
-    # The usual case, and much the cheapest to see.
+    # Exact words settle most batches, and are much cheaper to look for than similar ones.
     if _is_answered(asked, [{word for word in asked if each.has(word)} for each in wordings]):
         return False
     scripts = _main_scripts(prose)
@@ -73,7 +73,7 @@ def _is_answered(asked: list[str], shown: list[set[str]]) -> bool:
 
 
 def _is_keywords(terms: Terms) -> bool:
-    """Whether every word was meant to count. Most of a question's may be talk around its one subject."""
+    """Whether the query is a list of keywords. In a question, most words may be beside the subject."""
     typed = terms.text.split()
     return (
         len(terms.groups) == len(terms.wanted) >= 3
@@ -83,7 +83,7 @@ def _is_keywords(terms: Terms) -> bool:
 
 
 def _telling_words(terms: Terms) -> list[str]:
-    """In a script without spaces, pairs of characters stand in for words."""
+    """The query's distinctive words. In a script without spaces, these are pairs of characters."""
     found: list[str] = []
     for term in terms.wanted:
         for part in _UNSPACED_RUN.split(term.text):
@@ -111,7 +111,7 @@ def _script(word: str) -> str:
 
 
 def _main_scripts(texts: list[str]) -> set[str]:
-    """Those in which a fair part of the batch is written, and not just its names."""
+    """The scripts of at least a quarter of the words, which leaves out those used only for names."""
     counts = Counter(_script(word) for text in texts for word in words(text) if not word.isdigit())
     return {script for script, count in counts.items() if count * 4 >= counts.total()}
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 Area = Literal["cache", "state"]
 
 type Change[T] = Callable[[bytes | None, float], tuple[bytes | None, T]]
-"""From the stored value and the store's clock (Unix seconds) to the value to keep and a result.
+"""Takes the stored value and the store's clock (Unix seconds); returns the value to keep and a result.
 
 It has no side effects, since a store may call it again or on another thread. Returning the value that
 it was given writes nothing; None deletes.

@@ -18,7 +18,7 @@ class Write(NamedTuple):
 DELETE = Write(b"", 0)
 
 type Edit = Callable[[bytes | None, float], Write | None]
-"""From the stored value and the clock to what to write, if anything. Its last call is the one that counts."""
+"""Takes the stored value and the time; returns what to write, if anything. It is called again on a retry."""
 
 
 class Connection(Protocol):

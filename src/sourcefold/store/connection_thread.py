@@ -12,7 +12,7 @@ from sourcefold.store.base import StoreError
 from sourcefold.store.connection import Connection
 
 type Serve = Callable[[Connection, list[Any]], Sequence[Any]]
-"""From the requests of a batch to a result for each."""
+"""Takes the requests of a batch and returns a result for each."""
 
 _IDLE_SECONDS = 30
 _FORK_WAIT_SECONDS = 5
@@ -56,7 +56,7 @@ class ConnectionThread:
         return future
 
     def close(self) -> asyncio.Future[None]:
-        """Done once the queue is served and the connection closed. A later call gets a brief connection."""
+        """Serve the queue, then disconnect. A later call still works, and disconnects afterwards."""
         with self._changed:
             self._closed = True
             if self._running:

@@ -73,7 +73,7 @@ if redis.call('EXISTS', order) == 0 then redis.call('DEL', sizes) end
 return deleted
 """
 
-# The server's and the client's own words may repeat the password.
+# We word the errors ourselves, because those of the server and the client may repeat the password.
 _REASONS: tuple[tuple[type[Exception], str], ...] = (
     (exceptions.AuthenticationError, "Redis refused the user name or password"),
     (exceptions.NoPermissionError, "this Redis user lacks a permission"),

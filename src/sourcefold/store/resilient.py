@@ -15,8 +15,8 @@ from sourcefold.store.threaded import CLOSE_SECONDS, Attempt, ThreadedStore
 
 log = logging.getLogger("sourcefold")
 
-# Our back ends tell contention from a dead lock or server by themselves, within about half a second, so
-# for them this only catches a hung disk or resolver. Of a caller's store, nothing is known but its silence.
+# Seconds to wait for an answer. Our back ends report a stuck lock or a dead server themselves, so their long
+# wait only catches a hung disk or resolver. A caller's store may just hang, so its wait is short.
 _OWN_PATIENCE = 5.0
 _FOREIGN_PATIENCE = 0.7
 _UPKEEP_PATIENCE = 20.0
@@ -31,7 +31,7 @@ _QUIET_SECONDS = 300.0
 
 
 class _Outage:
-    """Whether something is out of order. It is probed in the background, so that no search pays for that."""
+    """A failure of the store or of its writes. A background task probes for recovery, so no search waits."""
 
     def __init__(self, probe: Callable[[], Awaitable[object]]) -> None:
         self.reason: str | None = None
@@ -42,7 +42,7 @@ class _Outage:
 
     def begin(self, reason: str) -> None:
         if self.reason is None:
-            # A store that passes the probe and fails in use is trusted less each time.
+            # A store that passes the probe and fails in use waits longer for each new probe.
             relapsed = time.monotonic() - self._ended < _LONGEST_RELAPSE_SECONDS
             self._pause = min(2 * self._pause, _LONGEST_RELAPSE_SECONDS) if relapsed else _FIRST_PROBE_SECONDS
             self.reason = reason
@@ -163,7 +163,7 @@ class ResilientStore:
                 answer.set_exception(StoreError(reason))
 
         def tick() -> None:
-            # Ticks are counted, not seconds: time in which this process could not run is not the store's.
+            # Count ticks, not seconds, so that a stalled event loop is not blamed on the store.
             nonlocal ticks, timer
             ticks -= 1
             if ticks > 0:
@@ -192,7 +192,7 @@ class ResilientStore:
         return answer
 
     def _describe(self, error: BaseException) -> str:
-        """Only our own messages are known to hold no password."""
+        """The reason to log. The message of a caller's store is left out, as it may hold a password."""
         if self._own and isinstance(error, StoreError):
             return str(error)
         return f"it raised {type(error).__name__}"

@@ -77,7 +77,7 @@ class SqliteConnection:
         for _ in range(_OPTIMISTIC_ROUNDS):
             if not (edits := self._swap(edits)):
                 return
-        # Quicker processes keep getting in first.
+        # Other processes keep changing the values first, so take the write lock.
         self._file.change("BEGIN IMMEDIATE")
         if self._swap(edits):
             raise Damaged(f"{self._path} is damaged")
@@ -110,7 +110,7 @@ class SqliteConnection:
 
     def _clear(self, prefix: bytes) -> int:
         self._sweep()
-        # No UTF-8 text holds the byte FF.
+        # No UTF-8 text holds the byte FF, so this range has every key with the prefix.
         count = self._file.change("DELETE FROM entries WHERE key >= ? AND key < ?", prefix, prefix + b"\xff")
         # Deleted values stay readable in free pages and in the log until both are rewritten.
         self._file.change("VACUUM")

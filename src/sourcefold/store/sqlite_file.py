@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from sourcefold.store.base import StoreError
 
-# A lock counts as held for good once nothing was written for this long and this many looks.
+# We give up on a lock once its holder has written nothing for this long and this many tries.
 _STUCK_SECONDS = 0.5
 _STUCK_LOOKS = 25
 _LONGEST_WAIT_SECONDS = 10
@@ -89,7 +89,7 @@ class SqliteFile:
         self._retry_while_locked(checkpoint)
 
     def bound_log(self) -> None:
-        """SQLite's own checkpoints never catch up while processes take turns to write."""
+        """Empty a large log. SQLite's own checkpoints never catch up while several processes write."""
         if self._log.stat().st_size > _MAX_LOG_BYTES:
             self.empty_log()
 
@@ -130,10 +130,10 @@ class SqliteFile:
         self._log_inodes = self._current_log_inodes()
 
     def _renew(self) -> None:
-        """Put an empty file in place of a missing one or of ours, unless another process just did."""
+        """Replace a missing or damaged file with an empty one, unless another process just did."""
         folder = self._path.parent
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if all(".sqlite" in path.name for path in folder.iterdir()):  # Others' folders keep their modes.
+        if all(".sqlite" in path.name for path in folder.iterdir()):  # Leave a shared folder's mode alone.
             _make_private(folder)
         if sys.platform == "win32":  # An open file cannot be deleted there.
             self.close()
@@ -142,11 +142,15 @@ class SqliteFile:
                 for path in (self._path, self._log, self._log_index):
                     path.unlink(missing_ok=True)
                 self._path.touch(mode=0o600, exist_ok=False)  # SQLite gives its logs the same mode.
-        # Only now: SQLite leaves the logs alone when it closes a file that has been deleted.
+        # Close last: SQLite then finds its file deleted, and leaves the new file's logs alone.
         self.close()
 
     def _retry_while_locked[T](self, step: Callable[[sqlite3.Connection], T]) -> T:
-        """Wait for a lock for as long as those who take it are getting work done."""
+        """Retry `step` for as long as the lock's holders keep writing.
+
+        SQLite's `busy_timeout` is not enough: processes that open a new file together, or checkpoint
+        together, can fail at once in spite of it.
+        """
         assert self._db
         started = progressed = time.monotonic()
         last_write, looks = None, 0

@@ -14,7 +14,7 @@ _LONGEST_TTL = 10 * 365 * 86400
 
 
 class Attempt[T]:
-    """A change that keeps its own result or exception, so that neither is taken for the store's."""
+    """Runs a change and keeps its result or exception, so that its errors are not blamed on the store."""
 
     _result: T
 

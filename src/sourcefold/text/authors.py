@@ -21,7 +21,7 @@ _CONJUNCTION = re.compile(rf",? (?:{_AND_ELSEWHERE}|et(?! al)|[&/]) {_OUTSIDE_BR
 _COMMA = re.compile(rf"[,،]{_OUTSIDE_BRACKETS}")
 _ASIDE = re.compile(r" ?\(.*| in [A-Z].*")
 _FOLLOWS_A_NAME = re.compile(rf"{_INITIALS}|{SUFFIX}|et al\.?|{DEGREE_OR_JOB.pattern}")
-# Some of these are family names too, so they only keep a byline in one piece.
+# Words in the names of news outlets. Some are family names too, so they only stop a byline being split.
 _OUTLET = re.compile(
     r"^the |\b(?:bulletin|chronicle|courier|daily|dispatch|gazette|globe|guardian|herald|insider|media|mirror"
     r"|monthly|observer|online|post|radio|report|review|standard|telegraph|today|tribune|tv|weekly|wire)$"

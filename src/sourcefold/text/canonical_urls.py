@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 _PARTS = re.compile(r"https?://(?:[^/?#@]*@)?([^/?#]+)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.I | re.S)
 _AMP_CACHE = re.compile(r"(?:[\w-]+\.cdn\.ampproject\.org/[cv]|google\.[a-z.]{2,6}/amp)/(?:s/)?(?=[\w-]+\.)")
-# The label goes only where a registrable name is left: `amp.dev` and `m.co.uk` are sites of their own.
+# A label such as `m.` is removed only if a registrable name is left: `amp.dev` and `m.co.uk` are sites.
 _VARIANT_LABEL = re.compile(
     r"(?<![^.])(?:www\d?|m|mobile|amp)\.(?!(?:com?|org|net|ac|gov|edu)\.\w\w$)(?=[^.]+\.[^.])"
 )
@@ -23,7 +23,7 @@ _VIDEO = re.compile(
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _UNRESERVED = re.compile(r"[\w.~(),!*':@-]", re.A)
 
-# Names such as `ref`, `source` and `id` select content on some sites, so they go only on the sites below.
+# Names such as `ref`, `source` and `id` select content on some sites, so only the sites below lose them.
 _TRACKER = re.compile(
     r"(?:(?:utm|mtm|pk|hsa|at|ns)_(?:source|medium|campaign|content|term|cid|kwd|mchannel)\w*|utm_\w*|fbclid"
     r"|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|msclkid|yclid|twclid|ttclid|igshid|igsh|mc_[ce]id"

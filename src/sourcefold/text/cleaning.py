@@ -20,7 +20,7 @@ _JOINER = "[\u200c\u200d\ufe00-\ufe0f]"
 _STRAY_JOINERS = re.compile(f"{_JOINER}(?:{_JOINER}{{2,}}|(?<=[ -~].)(?!\u20e3){_JOINER}?)")
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-"""Character ranges of scripts that match by runs of characters. Korean is one for its particles."""
+"""Scripts that are matched by runs of characters, not by words. Korean attaches particles to its words."""
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 SIGNS = "\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd\u0f71-\u0fbc\u102b-\u103e\u17b6-\u17d3"
 """Character ranges that hold the vowel signs and tone marks which `\\w` leaves out."""

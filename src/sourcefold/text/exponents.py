@@ -44,7 +44,7 @@ def _shifted(text: str, small: dict[int, int], mark: str) -> str:
 
 
 def has_joints(folded: str) -> bool:
-    """Whether a word of `folded` may have an exponent or a bracketed subscript."""
+    """Whether `folded` may have a joint: the mark that attaches an exponent or a subscript to a word."""
     return "^" in folded or ("_" in folded and ("_(" in folded or "_{" in folded))
 
 

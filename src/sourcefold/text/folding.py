@@ -17,11 +17,11 @@ _DIACRITIC = re.compile(
 # Letters that Unicode does not take apart, as people type them without the key.
 _TYPED_AS = {"æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "ı": "i", "ŋ": "n", "ə": "e", "ʼ": "'", "ٱ": "ا"}
 _WITH_A_STROKE = re.compile(r"LATIN SMALL LETTER ([A-Z]) WITH ")
-# A consonant, where и is a vowel; and a sign, where = is its opposite.
+# Without their marks these would mean something else: й is not и, and ≠ is not =.
 _KEPT_WHOLE = "й≠"
 _MAY_COMBINE = re.compile("[\u0306\u0338\u0900-\u0dff\u1025\u1160-\u11ff\u3099\u309a\uff9e\uff9f]")
 
-# Stand-ins, until each character's neighbours are known.
+# Temporary marks around exponents and before subscripts, replaced once the whole text is folded.
 _OPENS, _CLOSES, _APART = "\ufdd0", "\ufdd1", "\ufdd2"
 _AFTER_A_DIGIT = re.compile(rf"{_APART}(?<=\d.)(?<!{_APART}\d.)")
 _FEW = 24

@@ -57,7 +57,7 @@ _PMC_PAGE = re.compile(
 )
 _RESOLVER_PAGE = re.compile(rf"(?:dx\.)?doi\.org/({_DOI}[^?#]+)")
 _RXIV_PAGE = re.compile(r"(?:bio|med)rxiv\.org/content/(10\.\d+/[\d.]*\d)")
-# Publishers put a DOI after one of a few path words. Elsewhere in a link it is only a mention.
+# Publishers put a DOI after one of a few path words. A DOI elsewhere in a link may be another work's.
 _PUBLISHER_PAGE = re.compile(
     r"[^?#]*?/(?:doi(?:/(?:abs|full|fulltext|e?pdf|pdfdirect|epub|book))?|articles?|chapter|content/pdf"
     rf"|abstract|article(?:/file)?\?id=)/?(?<=[/=])({_DOI}[^?#&]+?)"

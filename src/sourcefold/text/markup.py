@@ -65,7 +65,7 @@ _IN_A_NOTE = re.compile(rf"<{_NOTE_LINK}\s*\Z", re.I)
 _HAS_A_NOTE = re.compile(f"<{_NOTE_LINK}", re.I)
 _ATTACHED_NOTE = re.compile(rf"(<(?<=[\w.,;:!?%)”’]<){_NOTE_LINK})(\d{{1,3}})(?=</)", re.I)
 _BETWEEN_NUMBERS = re.compile(r"</(?:t[dh]|li)>(?<=\d</...)(?=(?:\s*+<[^<>]*+>){1,6}+\s*+[-−+]?\d)")
-# Publishers drop the spaces around these, which hold whole words unless they only keep a capital.
+# Publishers drop the spaces around these elements. They hold whole words, except with `fixed-case`.
 _WHOLE_WORDS = re.compile(
     rf"<{_PREFIX}(styled-content|named-content|ext-link)(?![^<>]*fixed-case)[^<>]*+(?<!/)>"
     rf"(?:[^<]++|<(?!/?{_PREFIX}\1))*+</{_PREFIX}\1>"
@@ -225,7 +225,7 @@ class _Fragment:
         if is_note and text:
             text = "[" + text.replace("[", "").replace("]", "") + "]"
         elif _PROSE.search(text):
-            text = f" {text} "  # Small print.
+            text = f" {text} "  # Several words in `sup` or `sub` are small print, not an exponent.
         elif text and not (above and (_ORDINAL.fullmatch(text) or text[0] + text[-1] == "[]")):
             self._undo_indenting(above=above, signed=not text[0].isalnum())
             text = raised(text) if above else lowered(text)
@@ -240,7 +240,7 @@ class _Fragment:
 
     def _write(self, text: str) -> None:
         if text:
-            # At the edge of a formula, half of x is (1/2)x, and two numbers stay two, as in 2 1/2.
+            # Next to a formula, write (1/2)x and not 1/2x, and keep two numbers apart, as in 2 1/2.
             if self._after_mathml and text[0].isalpha() and _NUMERIC_FRACTION.fullmatch(self._written[-1]):
                 self._written[-1] = f"({self._written[-1]})"
             meets_a_number = text[0].isdecimal() and self._written[-1][-1:].isdecimal()

@@ -166,7 +166,7 @@ def _is_fraction(element: _Element) -> bool:
 
 
 def _scripts(pairs: list[str]) -> str:
-    """From a subscript and a superscript by turns."""
+    """`pairs` alternates between subscripts and superscripts."""
     return "".join(
         (raised if at % 2 else lowered)(text.strip()) for at, text in enumerate(pairs) if text.strip()
     )
@@ -183,7 +183,7 @@ def _term(text: str) -> str:
 
 
 def _base(text: str) -> str:
-    """Publishers hang a script on a whole name or unit, as in `cm²` and `(OH)₂`, and mean its last part."""
+    """`text` as the base of a script. A name or a unit needs no brackets, as in `cm²` and `(OH)₂`."""
     text = text.strip()
     is_whole = _NAME.fullmatch(text) or _ONE_TERM.fullmatch(text) or text[-1] in ")]}⟩|"
     return text if is_whole and (text[-1:] != ")" or "/" not in text) else _bracketed(text)

@@ -1,4 +1,4 @@
-"""What marks a name as an organisation's, and what two sources together know of the same authors."""
+"""Patterns for the parts of names, and combining two sources' lists of the same authors."""
 
 import re
 from collections import Counter, defaultdict
@@ -20,6 +20,7 @@ ORGANISATION = re.compile(
     re.I,
 )
 SUFFIX = r"(?:Jr\.?|Sr\.?|II|III|IV|2nd|3rd|4th)"
+SUFFIX_IN_NAME = re.compile(rf",? ({SUFFIX})(?=,|$)")
 JOB = re.compile(
     r"(?i:.*\b(?:analyst|candidate|ceo|columnist|contributor|correspondent|critic|cto|director|editor"
     r"|engineer|fellow|founder|journalist|lecturer|manager|officer|president|producer|professor|reporter"

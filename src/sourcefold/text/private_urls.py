@@ -161,7 +161,7 @@ def _replaced(url: str, parts: Iterable[_Part]) -> str:
 
 
 def _ending(text: bytes) -> bytes:
-    """Where `text` must end, so that it is not taken for the start of some other word or address."""
+    """A lookahead that keeps `text` from matching the start of a longer word or address."""
     if text.endswith(b"@"):
         return b""
     if re.match(rb"[/=:]|%2F|%3D|[\w.-]+=.{,11}\Z", text):

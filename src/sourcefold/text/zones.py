@@ -41,7 +41,7 @@ ZONE = (
     r"|(?P<place>[a-z]+(?:/[a-z][a-z\d_+-]*){1,2})"
     rf"|(?P<name>{'|'.join((*_HOURS, *_PLACES))})\b(?! ?[-+−] ?\d))"
 )
-"""A pattern, for use without regard to case. A name beside a full offset only repeats it."""
+"""A pattern, to be compiled with `re.I`. A zone's name beside a full offset is ignored."""
 
 
 def zone_of(found: re.Match[str], language: str) -> tzinfo | None:
@@ -51,7 +51,7 @@ def zone_of(found: re.Match[str], language: str) -> tzinfo | None:
         offset = timedelta(hours=hours, minutes=minutes)
         return timezone(offset if found["sign"] == "+" else -offset) if hours <= 14 and minutes < 60 else None
     name = (found["name"] or "").upper()
-    if name == "CST" and language == "zh":  # China Standard Time, or the standard's meaning.
+    if name == "CST" and language == "zh":  # It may be China's time or, by RFC 822, US Central.
         return None
     return (
         timezone(timedelta(hours=_HOURS[name])) if name in _HOURS else _place(found["place"] or _PLACES[name])

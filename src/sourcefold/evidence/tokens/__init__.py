@@ -1,7 +1,8 @@
 """A count of cl100k_base tokens that needs no tokenizer and errs on the high side.
 
-Text is split where the tokenizer splits it. Numbers, punctuation and everyday English words have a known
-cost. Any other word is charged as if it were in the dearest of languages, and more if it looks random.
+Text is split where the tokenizer splits it. Numbers, punctuation and the words in words.txt have a known
+cost. Any other word is charged at the rate of the costliest languages, and more if it looks random.
+scripts/token_words.py writes words.txt and characters.txt.
 """
 
 import re
@@ -19,7 +20,7 @@ _AWKWARD = re.compile(r"[jqxz]|(?<=[^aeiou]{2})[^aeiou]|(?<=[aeiouy]{2})[aeiouy]
 # At 0.35 a letter, Kinyarwanda and Xhosa leave no margin and made-up words are undercounted.
 _PER_LETTER, _PER_CAPITAL = 0.4, 0.5
 _LONGEST_WORD = 40
-# Bytes of neighbouring characters now and then pair up to the cost of both.
+# A token can span the bytes of two characters, which now and then makes them cost more than they do apart.
 _EXTRA_BYTES_PER_SPARE_TOKEN = 64
 # Three-byte characters whose first two bytes are one token.
 _TWO_TOKENS = re.compile(

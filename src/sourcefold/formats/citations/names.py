@@ -7,9 +7,8 @@ from sourcefold.formats.citations.tex import to_unicode
 from sourcefold.model import Author, Work
 from sourcefold.text.authors import without_affiliation
 from sourcefold.text.cleaning import is_unspaced, tidy
-from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX, has_parts
+from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX, SUFFIX_IN_NAME, has_parts
 
-_SUFFIX = re.compile(rf",? ({SUFFIX})(?=,|$)")
 # A place, a note or a phrase, as in "Ada Author in Paris" or "First Dog on the Moon".
 _MORE_THAN_A_NAME = re.compile(r"[(|]| (?:at|in|on|the) |^The ")
 _CAPITALISED_PARTICLES = frozenset(
@@ -88,8 +87,8 @@ def split_name(name: str, initials_last: bool = False) -> Name:
     person, *credentials = name.split(", ")
     if " " in person and credentials and all(map(DEGREE_OR_JOB.fullmatch, credentials)):
         name = person
-    found = _SUFFIX.search(name)
-    suffix, rest = (found[1], _SUFFIX.sub("", name, 1)) if found else ("", name)
+    found = SUFFIX_IN_NAME.search(name)
+    suffix, rest = (found[1], SUFFIX_IN_NAME.sub("", name, 1)) if found else ("", name)
     parts = rest.split()
     if not 1 < len(parts) <= _MOST_WORDS or rest.count(",") > 1 or is_unspaced(rest):
         return Name(name)

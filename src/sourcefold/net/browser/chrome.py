@@ -125,7 +125,7 @@ class _Tab:
                 raise stopped(self._job)
 
     def _credentials(self, request: str, asker: str | None) -> Message:
-        """They are for the proxy alone, and are tried once."""
+        """The reply to a request for a password. Only the proxy is given one, and only once."""
         if asker != "Proxy" or not self._proxy.username or request in self._signed_in:
             return {"response": "CancelAuth"}
         self._signed_in.add(request)

@@ -91,7 +91,7 @@ def _kill_tree(pid: int) -> None:
 
 
 def rendered(html: str, status: int, url: str, headers: Mapping[str, str]) -> Response:
-    # Most of the server's headers describe bytes that we do not have.
+    # The other headers describe the server's original body, not the rendered page.
     kept = {name.lower(): value for name, value in headers.items() if name.lower() == "retry-after"}
     return Response(
         # The byte order mark overrides a `<meta charset>` that held before the browser decoded the page.
