@@ -8,9 +8,9 @@ from sourcefold.matching.pairs import Judge
 from sourcefold.matching.papers import one_title
 from sourcefold.matching.profile import IDENTIFIED, Link, Profile
 
-# A group answers for its members through this many that differ, so that a huge one stays cheap to check.
+# A group is checked for conflicts through a sample of its members, its witnesses, so a huge one stays cheap.
 _MAX_WITNESSES = 16
-# A vague record is of the work that has this many times the records of its rival.
+# A record that fits two groups may join the one that is this many times as large as the other.
 _CLEAR_MAJORITY = 4
 
 
@@ -40,33 +40,37 @@ class Forest:
         for weakness, equals in groupby(links, key=lambda link: link[0]):
             identified = -weakness >= IDENTIFIED
             tier = [(a, b, link) for _, a, b, link in equals if self.root(a) != self.root(b)]
-            torn = self._torn(tier, identified)
+            ambiguous = self._ambiguous(tier, identified)
             tier.sort(key=lambda link: -max(self._size(link[0]), self._size(link[1])))
             for a, b, link in tier:
                 first, second = self.root(a), self.root(b)
-                if first == second or (a in torn) != (b in torn) or (a in undecided) != (b in undecided):
+                if (
+                    first == second
+                    or (a in ambiguous) != (b in ambiguous)
+                    or (a in undecided) != (b in undecided)
+                ):
                     continue
                 if link.tentative and self._confirmed(first) and self._confirmed(second):
                     continue
                 if not self._apart(first, second, identified):
                     self._join(first, second)
                     yield a, b, link.reason
-            undecided |= torn
+            undecided |= ambiguous
 
     def _confirmed(self, root: int) -> bool:
-        """Whether several records attest a group's title, and not just citations too poor to have a year."""
+        """Whether a group has several records, and one of them has a year. Poor citations have none."""
         return any(self._profiles[node].year for node in self._witnesses.get(root, ()))
 
-    def _torn(self, tier: list[tuple[int, int, Link]], identified: bool) -> set[int]:
+    def _ambiguous(self, tier: list[tuple[int, int, Link]], identified: bool) -> set[int]:
         """The lone hits that fit two conflicting groups equally well, and so may join neither."""
-        suitors = defaultdict(set)
+        linked_groups = defaultdict(set)
         for a, b, _ in tier:
             for node, other in ((a, b), (b, a)):
                 if self.root(node) not in self._witnesses:
-                    suitors[node].add(self.root(other))
+                    linked_groups[node].add(self.root(other))
         return {
             node
-            for node, roots in suitors.items()
+            for node, roots in linked_groups.items()
             if len(roots) > 1
             and any(
                 self._apart(first, second, identified)
@@ -93,7 +97,7 @@ class Forest:
                 )
             if found:
                 return True
-        # Where the groups share a title, the titles that part ways are damaged copies of it.
+        # If the groups share a title, their other titles are damaged copies of it and show no conflict.
         if identified or any(one_title(profiles[a], profiles[b]) for a, b in pairs):
             return False
         for a, b in pairs:
@@ -104,7 +108,7 @@ class Forest:
         return False
 
     def _join(self, first: int, second: int) -> None:
-        """Keep as witnesses the members that state something that no earlier one does."""
+        """Join two groups. A member stays a witness only if it adds a fact that the others lack."""
         nodes = [*self._witnesses.pop(first, (first,)), *self._witnesses.pop(second, (second,))]
         stated: set[object] = set()
         witnesses: list[int] = []

@@ -44,7 +44,7 @@ def latest_revision(revisions: Iterable[str]) -> str:
 
 
 def _by_origin(found: Sequence[Found]) -> list[int]:
-    """An order for the ties between hits that say the same."""
+    """The indexes by source and rank, which breaks ties between identical hits."""
     keys: list[tuple[object, ...]] = [(each.source, each.rank) for each in found]
     if len(set(keys)) < len(keys):
         keys = [(each.source, each.rank, repr(each)) for each in found]
@@ -162,7 +162,7 @@ def _best_fields(hits: list[Hit], profiles: list[Profile]) -> dict[str, Any]:
         "published": _published(peers, profiles),
         **{field: _first(peers, field) for field in ("venue", "type")},
         **_place(peers),
-        **_imprint(peers),
+        **_book_details(peers),
         **{field: _first(hits, field) for field in ("language", "open_access_url")},
         "tags": tuple(dict.fromkeys(tag for hit in hits for tag in hit.tags)),
         "retracted": True if marked else any(flags) if flags else None,
@@ -176,7 +176,7 @@ def _is_marked(profile: Profile, of_a_paper: bool) -> bool:
 
 
 def _without_withdrawn_preprints(members: list[tuple[Hit, Profile]]) -> list[tuple[Hit, Profile]]:
-    """Authors withdraw a preprint for many reasons, such as a journal's rules, and the article stands."""
+    """Leave out withdrawn preprints if there is an article: their withdrawal does not retract it."""
     if not any(not each.preprint and (each.ids or (each.is_paper and hit.venue)) for hit, each in members):
         return members
     return [
@@ -223,7 +223,7 @@ def _place(peers: list[Hit]) -> dict[str, Any]:
     }
 
 
-def _imprint(peers: list[Hit]) -> dict[str, Any]:
+def _book_details(peers: list[Hit]) -> dict[str, Any]:
     isbns: dict[str, str] = {}
     for hit in peers:
         for isbn in hit.isbns:
