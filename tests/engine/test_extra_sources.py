@@ -33,7 +33,7 @@ def test_it_is_asked_configured_and_listed_as_a_plug_in_is(server, config):
         assert "notes" in [state.name for state in client.sources()]
         with pytest.raises(UsageError, match="did you mean 'notes'"):
             client.search("otters", sources=["notse"])
-    assert "/notes?q=otters&shelf=wild" in [seen.target for seen in server.seen]
+    assert "/notes?q=otters&shelf=wild" in [seen.target for seen in server.seen("/notes")]
 
 
 @pytest.mark.parametrize("choice", [{"plan": ["notes"]}, {"lanes": {"web": {"tiers": [["notes"]]}}}])

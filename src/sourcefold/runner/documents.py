@@ -1,5 +1,6 @@
 """Feeds and other documents that are the same whatever the query: kept parsed, and revalidated."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from functools import lru_cache
@@ -61,6 +62,7 @@ class Documents:
         self._cache = resources.cache
         self._resources = resources
         self._hosts = HostLimiter(resources, _MAX_CONNECTIONS, pause_each_url=True)
+        self._parsing = asyncio.Lock()
         self._sharing: Sharing[Obtained] = Sharing()
 
     async def fetch(self, document: Document, deadline: Deadline, validators: dict[str, str]) -> Response:
@@ -87,6 +89,9 @@ class Documents:
         if self._resources.remote:
             # Relative links are resolved against this address.
             response = replace(response, url=public_url(response.url))
+        # One a turn of the event loop: hundreds that arrive together would otherwise hold it up.
+        async with self._parsing:
+            await asyncio.sleep(0)
         return await parse_document(document, response)
 
     def for_caller(self, delivery: Delivery) -> Delivery:
