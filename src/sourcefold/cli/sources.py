@@ -18,12 +18,12 @@ def command(names: tuple[str, ...], format_name: str, config: str | None) -> Non
     from sourcefold import adapters
 
     chosen = set(map(adapters.full_name, names))
-    standings = with_client(config, lambda client: client.sources())
-    standings = [each for each in standings if each.name in chosen or not chosen]
+    states = with_client(config, lambda client: client.sources())
+    states = [each for each in states if each.name in chosen or not chosen]
     if format_name == "json":
-        emit_json(standings)
+        emit_json(states)
     else:
-        emit("\n".join(_describe(each, output_style()) for each in standings))
+        emit("\n".join(_describe(each, output_style()) for each in states))
 
 
 def _describe(source: SourceState, style: Style) -> str:

@@ -98,7 +98,7 @@ def _made_up_for(findings: Findings, results: list[Work]) -> set[str]:
         and task.outcome
         and only_stopped(task.outcome)
         and any(len(ballot.found) < limit for ballot in task.ballots)
-        # These did not search all that they were asked to, so the best may be missing.
+        # Such a source did not search all that it was asked to, so its best hits may be missing.
         and not (task.source.info.can_list or any(reply.delivery.transient for reply in task.replies))
     }
 

@@ -97,7 +97,7 @@ def _status(replies: Sequence[Reply], error: SourceError | None, count: int) -> 
 
 
 def _looked(reply: Reply) -> bool:
-    """Whether some of what was asked was searched, though nothing was found in it."""
+    """Whether the source searched at least part of what was asked, even if it found nothing."""
     return reply.delivery.parts_answered > 0 or not (reply.error or reply.delivery.failed_parts)
 
 

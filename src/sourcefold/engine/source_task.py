@@ -49,6 +49,7 @@ class SourceTask:
         self._query = to_query(search)
         self._started_at = clock()
         self._deadlines: list[Deadline] = []
+        self._asked: list[asyncio.Task[Reply]] = []
         self._stop: asyncio.Future[SourceError] = asyncio.get_running_loop().create_future()
         self.work = asyncio.create_task(self._run(ends_at, mode), eager_start=True)
 
@@ -58,20 +59,24 @@ class SourceTask:
 
     @property
     def excused_until(self) -> float:
-        """When it started, for the lane's timers: a wait for pacing is not held against it."""
+        """When the lane's timers start for this source: its start, plus any wait for pacing."""
         return self._started_at + max((each.excused for each in self._deadlines), default=0.0)
 
     def interrupt(self, error: SourceError) -> None:
-        """Settle for what has come. The outcome follows in a moment."""
+        """Stop waiting, and keep the hits that have come. The outcome is set shortly afterwards."""
         if not self._stop.done():
             self._stop.set_result(error)
 
     def close(self, began: float, *, was_paused: bool) -> None:
         """Call this when the search that `began` then is over, however it ended."""
         self.work.cancel()
-        for reply in self.replies:
-            if reply.doubt:
-                self._runner.settle(reply.doubt, began, was_paused=was_paused)
+        for asked in self._asked:
+            if (
+                asked.done()
+                and not (asked.cancelled() or asked.exception())
+                and (doubt := asked.result().doubt)
+            ):
+                self._runner.settle(doubt, began, was_paused=was_paused)
 
     async def _run(self, search_ends_at: float, mode: Mode) -> None:
         if reason := self._reason_to_skip():
@@ -89,10 +94,13 @@ class SourceTask:
             for query in self.source.queries(self._query)
         ]
         self._deadlines = [copy(deadline) for _ in questions]
+        self._asked = [
+            asyncio.create_task(self._runner.ask(*each, self._stop), eager_start=True)
+            for each in zip(questions, self._deadlines, strict=True)
+        ]
         timer = asyncio.get_running_loop().call_at(deadline.at, self._time_out, ends_at, search_ends_at)
         try:
-            asked = zip(questions, self._deadlines, strict=True)
-            self.replies = await asyncio.gather(*(self._runner.ask(*each, self._stop) for each in asked))
+            self.replies = await asyncio.gather(*self._asked)
         finally:
             timer.cancel()
         try:

@@ -11,7 +11,7 @@ from sourcefold.model import Query
 from sourcefold.query.matcher import Matcher, WordSequence, matcher
 from sourcefold.text.cleaning import is_unspaced
 
-# From this length a stem rarely begins an unrelated word, so one scan does for all its endings.
+# A stem this long rarely begins an unrelated word, so one scan serves for all its endings.
 _TELLING_STEM = 5
 
 

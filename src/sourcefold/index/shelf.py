@@ -62,7 +62,7 @@ class Shelf:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self.authority: float | None = None
-        # Filled in place, so that twins share it.
+        # Filled in place, so that the copies from `with_authority` share it.
         self._texts: dict[str, Texts] = {}
         self._lengths: list[int] = []
 

@@ -60,7 +60,7 @@ class CircuitRecord(Struct, omit_defaults=True):
             return  # It was already under way when the circuit opened.
         self.failures += 1
         if admission == "probe" or self.failures >= threshold or failure.kind in _OPEN_AT_ONCE:
-            # A service that names its wait is believed, the first time.
+            # The first opening lasts no longer than the wait that the service asked for.
             first = min(open_for, failure.retry_after or open_for)
             longer = min(first * 2 ** min(self.openings, 20), max(_LONGEST_OPEN, open_for))
             self.open_until = now + max(longer, failure.retry_after or 0.0)
@@ -73,7 +73,7 @@ class CircuitRecord(Struct, omit_defaults=True):
 
 
 EXCUSED = Refusal("timeout", "the service is not to blame")
-"""An ending that counts neither for a source nor against it."""
+"""Given to `settle` for a run that counts as neither a success nor a failure."""
 
 
 def is_doubtful(error: SourceError) -> bool:

@@ -12,7 +12,6 @@ from sourcefold.limits.rate import Limits, RateLimiter
 from sourcefold.model import Refusal
 from sourcefold.runtime.deadline import Deadline, clock
 from sourcefold.runtime.resources import Resources
-from sourcefold.runtime.sharing import Sharing
 from sourcefold.store.typed import amend
 from sourcefold.text.cleaning import duration
 from sourcefold.text.secrets import fingerprint
@@ -42,7 +41,7 @@ class HostLimiter:
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._paused_until: dict[str, float] = {}
         self._read_at = -inf
-        self._reading: Sharing[float] = Sharing()
+        self._reading = asyncio.Lock()
 
     @asynccontextmanager
     async def turn(
@@ -74,13 +73,14 @@ class HostLimiter:
         )
 
     async def _pause_left(self, url: str) -> float:
-        if clock() - self._read_at > _TRUSTED_FOR:
-            await self._reading.run(_PAUSES_KEY, lambda: self._amend({}))
+        async with self._reading:
+            if clock() - self._read_at > _TRUSTED_FOR:
+                await self._amend({})
         if not self._paused_until:
             return 0.0
         return max(0.0, self._paused_until.get(fingerprint(self._scope(url)), 0.0) - clock())
 
-    async def _amend(self, added: dict[str, float]) -> float:
+    async def _amend(self, added: dict[str, float]) -> None:
         def change(record: _Pauses, now: float) -> dict[str, float]:
             for name, seconds in added.items():
                 record.until[name] = max(record.until.get(name, 0.0), now + seconds)
@@ -90,7 +90,6 @@ class HostLimiter:
         waits = await amend(self._resources.store, _PAUSES_KEY, _Pauses, change)
         self._read_at = clock()
         self._paused_until = {name: self._read_at + wait for name, wait in waits.items()}
-        return self._read_at
 
 
 def _host(url: str) -> str:

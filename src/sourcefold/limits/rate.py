@@ -34,7 +34,7 @@ class Limits(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """A request reaches the service some time after its turn, and the next must not crowd it."""
+        """Extra seconds between turns, since network delay can bring two requests closer together."""
         return min(self.interval / 2, 0.2)
 
 
@@ -54,7 +54,7 @@ class CoolDown(Struct):
 
 
 class RateRecord(Struct, omit_defaults=True):
-    """Every entry expires, so a killed process holds nothing for long."""
+    """A service's queue. Every entry expires, so a killed process does not keep its place for long."""
 
     next_start: float = 0.0
     last_ticket: str = ""
@@ -156,7 +156,7 @@ def rate_limiter_of(source: ConfiguredSource, resources: Resources) -> RateLimit
 
 
 class RateLimiter:
-    """`path` names the way to the service, for which alone a cool-down holds."""
+    """`path` identifies the endpoint and proxy in use. A cool-down holds only for the path that met it."""
 
     def __init__(
         self,

@@ -10,7 +10,7 @@ _LIFETIME = 7 * 86400.0
 
 
 class ShownWorks:
-    """Bounded as the cache is. Where results may be stored, ids are shared by workers and restarts."""
+    """Kept in the cache, so that other workers and a restarted server know the ids too."""
 
     def __init__(self, resources: Resources) -> None:
         self._cache = Cache(resources.cache.store if resources.cache else None, resources.background)

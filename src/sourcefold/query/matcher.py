@@ -44,7 +44,7 @@ class WordSequence:
     def __init__(self, parts: list[str], *, inflect: bool, marks: str = "", operators: str = "") -> None:
         """`operators` are those of the term's powers and fractions: 10⁶ finds neither 106 nor 10⁻⁶."""
         self.ascii_only = all(map(str.isascii, parts))
-        """Whether the quick scan will do."""
+        """Whether scanning the entries' ASCII words, which is quicker, can find it."""
         self._operators = operators
         self.words = parts
         self.endings = inflections(parts[-1]) if inflect else (parts[-1],)

@@ -57,10 +57,14 @@ class _RecordingExecutor:
                 await self.live.documents.parse(step, response) if isinstance(step, Document) else response
             )
         except SourceError as error:
-            self.noted.append(_Noted(part, step, response or error))
+            self._note(_Noted(part, step, response or error))
             raise
-        self.noted.append(_Noted(part, step, response))
+        self._note(_Noted(part, step, response))
         return result
+
+    def _note(self, noted: _Noted) -> None:
+        if self.live and not self.live.given_up:
+            self.noted.append(noted)
 
 
 class Recorder:

@@ -2,7 +2,10 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from math import inf
 from typing import Any
 
 from sourcefold.index.search import with_best_entries
@@ -16,7 +19,8 @@ from sourcefold.runtime.tasks import in_thread
 from sourcefold.source import Document, Flow, Parallel, Pause, Response, Shelf, Source
 from sourcefold.source.steps import Exchange, Finding, Step
 
-# Seconds past the deadline for ranking the entries that have arrived.
+# Seconds past the deadline for ranking the entries that have arrived. They are counted in CPU time, so
+# that searches which time out together do not use up each other's.
 _OVERTIME = 0.06
 
 _Awaited = Exchange | Pause | Parallel
@@ -30,6 +34,7 @@ class AdapterRun:
         self._query = query
         self._collector = Collector(adapter, query)
         self._waiting: dict[Collector, tuple[Flow, Document]] = {}
+        self._reading: set[asyncio.Task[_Awaited | None]] = set()
         self._ended = False
 
     @property
@@ -54,6 +59,13 @@ class AdapterRun:
         """End with `error`, and without the hits so far."""
         self._collector.discard(error)
 
+    async def finish_reading(self, within: float) -> None:
+        """Wait until no reply that has already arrived is still being read."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(within):
+                while self._reading:
+                    await asyncio.wait(self._reading)
+
     def use_old_copies(self, old_copy: Callable[[Document, str], Shelf | None]) -> None:
         """Answer each flow that still waits for a document. The run must be cancelled next."""
         for part, (flow, document) in self._waiting.items():
@@ -67,10 +79,13 @@ class AdapterRun:
         delivery, shelves = self._collector.delivery(interrupted_by), self._collector.shelves()
         if not shelves:
             return delivery
-        now, abandoned = asyncio.get_running_loop().time, False
+        now, abandoned, overtime_ends = asyncio.get_running_loop().time, False, inf
 
         def out_of_time() -> bool:
-            return abandoned or bool(deadline and not deadline.thorough and now() > deadline.at + _OVERTIME)
+            nonlocal overtime_ends
+            if deadline and not deadline.thorough and now() > deadline.at:
+                overtime_ends = min(overtime_ends, time.thread_time() + _OVERTIME)
+            return abandoned or time.thread_time() > overtime_ends
 
         try:
             kind = self._adapter.info.kind
@@ -85,20 +100,26 @@ class AdapterRun:
 
     async def _run_flow(self, flow: Flow, part: Collector, executor: Executor) -> None:
         step = self._advance(flow, part, flow.send, None)
-        while step is not None:
-            if isinstance(step, Document):
-                self._waiting[part] = flow, step
-            resume: Callable[[Any], Step] = flow.send
-            try:
-                reply = await self._carry_out(step, part, executor)
-            except Exception as error:
-                resume, reply = flow.throw, error
-            finally:
+        try:
+            while step is not None:
+                if isinstance(step, Document):
+                    self._waiting[part] = flow, step
+                resume: Callable[[Any], Step] = flow.send
+                try:
+                    reply = await self._carry_out(step, part, executor)
+                except Exception as error:
+                    resume, reply = flow.throw, error
                 self._waiting.pop(part, None)
-            if isinstance(reply, Response) and is_large(reply):
-                step = await in_thread(self._advance, flow, part, resume, reply)
-            else:
-                step = self._advance(flow, part, resume, reply)
+                if isinstance(reply, Response) and is_large(reply):
+                    reading = asyncio.create_task(in_thread(self._advance, flow, part, resume, reply))
+                    self._reading.add(reading)
+                    reading.add_done_callback(self._reading.discard)
+                    step = await reading
+                else:
+                    step = self._advance(flow, part, resume, reply)
+        finally:
+            with suppress(ValueError):  # A thread is still running it.
+                flow.close()
 
     async def _carry_out(self, step: _Awaited, part: Collector, executor: Executor) -> Any:
         if not isinstance(step, Parallel):

@@ -101,7 +101,7 @@ class Collector:
         )
 
     def _failure(self, interrupted_by: Failure | None) -> Failure | None:
-        # A list of feeds has answered, though it still waits for the feeds in it.
+        # A list of feeds counts as answered, even while it waits for the feeds in it.
         if not (self.finished or self._has_parts()):
             return interrupted_by
         return self.error.failure if self.error else None

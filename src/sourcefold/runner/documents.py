@@ -190,7 +190,7 @@ def _key(location: str, parse: Callable[[Response], Any]) -> str:
 
 
 def _body_key(key: str, validators: dict[str, str]) -> str:
-    # Were a write lost, new validators must not vouch for an old body.
+    # The validators are in the key, so that after a lost write a 304 cannot revive an older body.
     return f"{key}:{fingerprint(validators)}"
 
 

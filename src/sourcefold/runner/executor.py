@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from msgspec.structs import replace
-
-from sourcefold.model import Delivery, FailedPart, Failure
+from sourcefold.model import Failure
 from sourcefold.runner.documents import Documents
 from sourcefold.runner.sender import Sender
 from sourcefold.runtime.deadline import Deadline
@@ -32,6 +30,8 @@ class LiveExecutor:
         self.documents = documents
         self.stale: dict[str, Failure] = {}
         """The parts for which an old copy stood in, and why."""
+        self.given_up = False
+        """The search has taken what had come, and gets no further reply."""
         self._sender = sender
         self._fresh = fresh
         self._from_cache: list[bool] = []
@@ -70,8 +70,3 @@ class LiveExecutor:
         self._from_cache.append(True)
         self.stale[part or public_url(document.location)] = failure
         return shelf
-
-    def for_caller(self, delivery: Delivery) -> Delivery:
-        """`delivery` with its stale parts named, and with no token that the caller must not see."""
-        stale = (FailedPart(*each) for each in sorted(self.stale.items()))
-        return self.documents.for_caller(replace(delivery, failed_parts=(*delivery.failed_parts, *stale)))

@@ -5,12 +5,13 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sourcefold.limits.circuit import EXCUSED, Admission, Circuit, is_doubtful
-from sourcefold.model import CLOSED, CutOff, Delivery, Error, Query, Refusal, Search, SourceError
+from sourcefold.model import CLOSED, CutOff, Delivery, Error, FailedPart, Query, Refusal, Search, SourceError
 from sourcefold.runner.adapter_run import AdapterRun, internal_error
 from sourcefold.runner.documents import Documents
 from sourcefold.runner.executor import LiveExecutor, Wrapper
@@ -30,6 +31,8 @@ _EMPTY_LIFETIME = 300.0
 _SHARE_OF_WINDOW = 1 / 24
 # Silence for this long is the service's fault; less may only be a caller's short deadline.
 _BLAMEWORTHY_SILENCE = 5.0
+# Seconds past the deadline for reading a large reply that arrived in time.
+_READING_OVERTIME = 0.25
 
 
 class Question(NamedTuple):
@@ -151,34 +154,40 @@ class SourceRunner:
         shared.waiters += 1
         try:
             await asyncio.wait((shared.task, stop), return_when=asyncio.FIRST_COMPLETED)
+            # A replay reads each recorded reply in full, so a search that is recorded must too.
+            await run.finish_reading(inf if question.wrapper else _READING_OVERTIME)
         finally:
             shared.waiters -= 1
             interruption = stop.result() if stop.done() and not run.finished else None
             doubt = self._tell_circuit(shared, interruption) if run.finished or not shared.waiters else None
             if not shared.waiters:
-                if self._runs.get(route) is shared:
-                    del self._runs[route]
-                # This ends any ranking that is under way, once it has had its overtime.
-                live.deadline.at = min(live.deadline.at, clock())
-                if interruption:
-                    run.use_old_copies(partial(live.old_copy, failure=interruption.failure))
-                if not run.finished or interruption:
-                    shared.task.cancel()
-        if shared.task.cancelled():
-            if shared.task.cancelling():
-                raise Error(CLOSED)
-            return Reply.failed(question.query, SourceError("internal", "the source cancelled its own work"))
+                self._end(route, shared, interruption)
+        # These are read now, since the run may go on for other searches while its entries are ranked.
+        error, cached = interruption or run.error, live.all_cached
+        stale = [FailedPart(*each) for each in sorted(live.stale.items())]
         try:
-            if interruption or (shared.waiters and not shared.task.done()):
-                failure = interruption.failure if interruption else None
-                delivery = await run.delivery(Deadline(clock()), failure)
-            else:
-                delivery = await shared.task
+            delivery = await _delivery(shared, interruption)
         except Exception as bug:
             return Reply.failed(question.query, internal_error(self.source.name, bug))
-        return Reply(
-            live.for_caller(delivery), interruption or run.error, live.all_cached, bool(live.stale), doubt
+        if delivery is None:
+            raise Error(CLOSED)
+        delivery = replace(
+            self._documents.for_caller(delivery), failed_parts=(*delivery.failed_parts, *stale)
         )
+        return Reply(delivery, error, cached, bool(stale), doubt)
+
+    def _end(self, route: Hashable, shared: _SharedRun, interruption: SourceError | None) -> None:
+        """The last search has stopped waiting for this run."""
+        run, live = shared.run, shared.live
+        if self._runs.get(route) is shared:
+            del self._runs[route]
+        # This ends any ranking that is under way, once it has had its overtime.
+        live.deadline.at = min(live.deadline.at, clock())
+        if interruption:
+            run.use_old_copies(partial(live.old_copy, failure=interruption.failure))
+        if interruption or not run.finished:
+            live.given_up = True
+            shared.task.cancel()
 
     def _join(self, route: Hashable, deadline: Deadline) -> _SharedRun | None:
         shared = self._runs.get(route)
@@ -240,6 +249,19 @@ class SourceRunner:
             return Doubt(admission, error, run.finished or own_timeout)
         self.circuit.settle(admission, error)
         return None
+
+
+async def _delivery(shared: _SharedRun, interruption: SourceError | None) -> Delivery | None:
+    """None if closing the client has cancelled the run."""
+    if interruption or (shared.waiters and not shared.task.done()):
+        return await shared.run.delivery(Deadline(clock()), interruption.failure if interruption else None)
+    if not shared.task.done():
+        await asyncio.wait([shared.task])
+    if not shared.task.cancelled():
+        return shared.task.result()
+    if shared.task.cancelling():
+        return None
+    raise RuntimeError("the adapter raised CancelledError")
 
 
 async def _rank_early(run: AdapterRun, deadline: Deadline) -> None:

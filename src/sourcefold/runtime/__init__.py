@@ -1,1 +1,1 @@
-"""Drives adapters and holds all policy."""
+"""What the searches of one client share."""

@@ -18,7 +18,7 @@ USER_AGENT = f"sourcefold/{__version__}"
 
 
 def find_key(name: str, settings: Settings, *, named: bool) -> str | None:
-    """`named` says that the user chose this source, which alone lets its usual variables count."""
+    """The source's usual environment variables count only if the user `named` it."""
     own, usual = settings.source(name), settings.adapter(name).info.key
     if own.api_key is not None:
         return str(own.api_key or "").strip() or None
@@ -105,7 +105,7 @@ class ConfiguredSource:
 
     @cached_property
     def path(self) -> str:
-        """The way to the service. A block met on one says nothing about another."""
+        """Identifies the endpoint and proxy in use, since a block on one does not hold for another."""
         proxy = self.proxy or self._proxies.for_url(self.adapter.endpoint)
         return fingerprint(urlsplit(self.settings.endpoint or "").netloc, proxy)
 

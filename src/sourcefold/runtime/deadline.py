@@ -28,7 +28,7 @@ def clock() -> float:
 class Deadline:
     at: float
     patient: bool = True
-    """False in a cascade, which has other sources to turn to: a wait beyond one interval is refused."""
+    """False if the lane has other sources to turn to. Waits longer than one interval are then refused."""
     thorough: bool = False
     """Every entry that has come is checked, however long that takes."""
     answer_timeout: float | None = None
@@ -36,7 +36,7 @@ class Deadline:
     silent_since: float | None = None
     """When the first of the requests that have timed out in a row went out."""
     paced: float = 0.0
-    """Seconds of pacing, so far and foreseen, that the lane's timers excuse."""
+    """Seconds spent or expected in waiting for a turn. The lane's timers do not count them."""
     sent_at: float | None = None
     """When the request that is still unanswered went out."""
     joined: Deadline | None = None

@@ -31,7 +31,7 @@ class Reachability:
             self._answered_at[source] = clock()
 
     def doubt(self, source: str) -> None:
-        """What answered for `source` may not have been the service."""
+        """Forget `source`'s last answer, since a proxy or a sign-in page may have sent it."""
         self._answered_at.pop(source, None)
 
     def worked_since(self, start: float) -> bool | None:

@@ -32,7 +32,7 @@ class Resources:
         self.proxies = Proxies()
         self.metrics: defaultdict[str, SourceMetrics] = defaultdict(SourceMetrics)
         self.closing = AsyncExitStack()
-        """Takes whatever else must be closed with the client."""
+        """Closes the transport, the reading workers and the like when the client closes."""
         self.cache: Cache | None = None
         if settings.cache:
             self.cache = Cache(None if settings.cache == "memory" else self.store, self.background)

@@ -80,7 +80,7 @@ class Middleware:
         return None
 
     async def _serve(self, request: Request, send: Send) -> None:
-        """The body is read first, so that all that is left to hear from the client is that it has gone."""
+        """The body is read first, so any later message from the client means that it has left."""
         try:
             body = await _body(request)
         except ClientDisconnect:

@@ -1,6 +1,6 @@
 """Saved searches, and digests of what is new that lose nothing and repeat nothing.
 
-A run asks each source (`planning`, `harvesting`), matches the hits with the works seen before
+A run asks each source (`planning`, `polling`), matches the hits with the works seen before
 (`recognising`, `events`) and queues items in the ledger. They stay queued until they are acknowledged.
 """
 

@@ -13,7 +13,7 @@ from sourcefold.query.matcher import matcher
 from sourcefold.text.cleaning import fold
 from sourcefold.watch.planning import PollPlan
 
-# For a source that is asked for all it has.
+# The most pages whose pacing is added to the timeout.
 _MOST_PACED_PAGES = 20
 
 
@@ -23,9 +23,9 @@ class WindowResult(NamedTuple):
     capped: bool
     """The source may have more for this window."""
     incomplete: bool
-    """The service said so itself, as when it ran out of time. It may do better another day."""
+    """The service called its own answer incomplete, so a later run should ask again."""
     dates: list[str]
-    """Of all that it gave, inside the window or not."""
+    """The dates of all its hits, inside the window or not."""
     pages: int
     parts_answered: int
     """How many of its feeds answered."""

@@ -1,4 +1,4 @@
-"""A watch's polls entered in the ledger, and its digest drawn from there."""
+"""Saving a watch's poll results in the ledger, and making its digest from the ledger."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from sourcefold.watch.seen import Memory
 def digest(
     account: Account, polls: Sequence[PollResult], limit: int | None, settings: Settings, now: str
 ) -> WatchDigest:
-    """Cursors move in the transaction that queues the items, so neither can be kept without the other."""
+    """Cursors and items are saved in one transaction, so that a crash cannot skip or repeat items."""
     threshold = settings.ranking.similarity
     recognise(Memory(account, threshold), [each for poll in polls for each in poll.arrivals], threshold, now)
     again = {poll.outcome.source: account.add_gaps(poll.outcome.source, poll.gaps) for poll in polls}

@@ -27,7 +27,7 @@ class Notices(Struct, frozen=True, kw_only=True, omit_defaults=True):
     failing: dict[str, str] = {}
     """The feeds that the user knows to be failing, with the day on which a digest said so."""
     feed_count: int = 0
-    """Last time, with the feeds of any OPML list that failed."""
+    """How many feeds the last run had, counting those of any OPML list that failed."""
     unread: dict[str, int] = {}
     """How many feeds each failing address stands for. A list stands for many."""
 
@@ -69,7 +69,7 @@ def has_news(digest: WatchDigest) -> bool:
 
 
 def with_unread(notices: Notices, outcome: Outcome, answered: int) -> Notices:
-    """If the feeds become fewer just as an address starts to fail, it is the list that had the others."""
+    """If feeds go missing just as an address starts to fail, that address is taken for their OPML list."""
     unread = {part.name: notices.unread.get(part.name, 1) for part in outcome.failed_parts}
     if newly := [name for name in unread if name not in notices.unread]:
         unread[newly[0]] += max(0, notices.feed_count - answered - sum(unread.values()))

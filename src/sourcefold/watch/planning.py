@@ -43,7 +43,7 @@ class PollPlan(NamedTuple):
     pages: int = sys.maxsize
     """No further window is asked about once so many pages have been read."""
     only_best: bool = False
-    """The source ranks a list that has no end, so a full page is no gap."""
+    """The source never runs out of results, so a full page does not mean that matches were missed."""
     loose: bool = False
 
 

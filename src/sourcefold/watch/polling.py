@@ -18,7 +18,7 @@ from sourcefold.watch.model import Watch
 from sourcefold.watch.planning import PollPlan, plan_polls, to_search
 from sourcefold.watch.windows import DAY, MINUTE, Cursor, Window, joined, midnight
 
-# Nobody is waiting as they do for a search, and the pages are large.
+# A watch gets this many times a search's timeout, since nobody waits for it and its pages are large.
 _PATIENCE = 3
 # A service that ran out of time may manage a narrower window, but is not asked on and on.
 _MOST_INCOMPLETE = 3
@@ -32,7 +32,7 @@ class Arrival(NamedTuple):
     early: bool
     """Dated before the watch's `since`."""
     preexisting: bool
-    """Early, and perhaps there at the source's first answer. Any other early hit was indexed late."""
+    """Early, and perhaps already indexed when the watch first ran. Any other early hit was indexed late."""
 
 
 class PollResult(NamedTuple):

@@ -21,7 +21,7 @@ from sourcefold.watch.rereading import wording
 # A key that more works share says little by itself, as when every title starts with the query.
 _FEW = 3
 _LATEST = 8
-# Its keys show a change in the library that computes MinHash, which our own version does not.
+# This hit's keys change if the MinHash library does, which shows that stored keys are out of date.
 _SAMPLE = Hit(kind="news", title="Any headline of several words will do", url="https://example.org/a")
 
 
@@ -122,7 +122,7 @@ class Memory:
 
 
 def _signature(found: Found) -> int:
-    """Of all in a hit that does not drift from one day to the next."""
+    """A digest of the fields of a hit that do not change from one day to the next."""
     hit = found.hit
     steady = replace(hit, score=None, citations=None, authority=None, extra={"": hit.extra.get("updated")})
     return _number(to_text((found.source, steady)))

@@ -1,4 +1,4 @@
-"""The stretches of time that a source is asked about, and its place among them."""
+"""The windows of time that a source is asked about, and the cursor that says how far it has been read."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -35,7 +35,7 @@ class Cursor(Struct, frozen=True, kw_only=True):
     checked: datetime | None = None
     """When the source last answered."""
     origin: datetime | None = None
-    """From here on, its first answer was complete."""
+    """The source's first answer covered everything published from this time on."""
     to_review: tuple[Window, ...] = ()
     """What is left of the current pass over the time before the look-back."""
     newest: datetime | None = None
@@ -58,7 +58,7 @@ def midnight(moment: datetime) -> datetime:
 
 
 def joined(windows: Iterable[Window]) -> list[Window]:
-    """In order, with those that touch made one."""
+    """The windows in order, with those that touch joined."""
     whole: list[Window] = []
     for window in sorted(windows):
         if whole and window.start <= whole[-1].end:

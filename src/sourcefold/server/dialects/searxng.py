@@ -55,7 +55,7 @@ _REASONS = {
 class Asked(NamedTuple):
     query: str
     criteria: Criteria
-    """Its limit reaches to the end of `page`."""
+    """The limit in these covers every page up to `page`."""
     page: int
     unknown: list[str]
     """Engines and categories that this server does not have."""
