@@ -440,3 +440,12 @@ def test_a_damaged_document_gives_hits_or_a_typed_failure(document, edits):
     assert run.failure is None
     assert "internal" not in [part.error.kind for part in run.delivery.failed_parts]
     assert "unreadable" not in run.delivery.dropped
+
+
+def test_entries_are_ruled_out_while_a_slow_feed_is_waited_for(server, monkeypatch):
+    monkeypatch.setattr("sourcefold.runner.adapter_run._OVERTIME", 0.01)
+    near_misses = [{**page, "snippet": "Otters and the sea life. " * 40} for page in pages("a", 1000)]
+    match = {"title": "Last", "url": "https://b.example/", "snippet": "Sea otters. " + "Other words. " * 50}
+    feeds = [server.route("/a", rss([*near_misses, match])), server.route("/b", HANG)]
+    report = search(feeds, '"sea otters"', timeout=3)
+    assert ([work.title for work in report.results], report.outcomes[0].truncated) == (["Last"], False)

@@ -172,3 +172,12 @@ def test_a_key_in_the_environment_is_used_only_when_the_source_is_named(
     serve(server, "tavily")
     connect().search("otters", **({"sources": "tavily"} if named else {"kinds": "web"}))
     assert server.seen("/tavily")[0].headers.get("authorization") == sent
+
+
+def test_a_first_tier_from_the_cache_starts_no_other(server, connect):
+    serve(server, "searxng", "tavily")
+    lanes = {"web": {"tiers": [["searxng"], ["tavily"]]}}
+    client = connect(lanes=lanes, cascade={"hedge_after": 0})
+    client.search("otters", sources="searxng")
+    report = client.search("otters", kinds="web", stop=lambda lane: True)
+    assert statuses(report) == {"searxng": "ok", "tavily": "skipped"}

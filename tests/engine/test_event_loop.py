@@ -8,7 +8,7 @@ import pytest
 from sourcefold import AsyncClient
 from sourcefold.adapters import feeds
 from sourcefold.engine import search_run
-from sourcefold.runner import adapter_run
+from sourcefold.runner import adapter_run, source_runner
 from sourcefold.source import Response
 from support.upstreams import loopback_config, pages, rss, serve
 
@@ -63,3 +63,18 @@ async def test_the_deadline_holds_while_a_large_reply_is_read(server, hold):
     async with AsyncClient(loopback_config(server.url)) as client:
         report = await client.search("otters", sources=["google_news", "tavily"], timeout=2)
     assert [outcome.status for outcome in report.outcomes] == ["timeout", "ok"]
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+async def test_a_large_reply_that_arrived_in_time_is_read_past_the_deadline(
+    server, hold, monkeypatch, tmp_path, recorded
+):
+    monkeypatch.setattr(source_runner, "_READING_OVERTIME", 0 if recorded else 20)
+    serve(server, google_news=LARGE)
+    _, released = hold(Response, "xml")
+    asyncio.get_running_loop().call_later(1.5, released.set)
+    async with AsyncClient(loopback_config(server.url)) as client:
+        folder = tmp_path if recorded else None
+        report = await client.search("otters", sources=["google_news"], timeout=1, record=folder)
+        assert (report.status, len(report.results)) == ("ok", 10)
+        assert not recorded or await client.replay(tmp_path) == report

@@ -1,5 +1,6 @@
 import json
 import shutil
+import time
 
 import pytest
 
@@ -100,3 +101,19 @@ def test_a_private_feed_in_a_list_is_hidden_and_still_replays(server, connect, t
     recorded = connect(feeds=feeds).search("otters", sources="feeds", record=tmp_path)
     assert not any(b"key=otters" in path.read_bytes() for path in tmp_path.iterdir())
     assert (connect().replay(tmp_path), len(recorded.results)) == (recorded, 6)
+
+
+def test_a_deadline_that_falls_among_arriving_feeds_replays_with_the_same_feeds(server, connect, tmp_path):
+    due = 0.0
+
+    def feed(name):
+        body = rss(pages(name, 1) + pages(f"other-{name}", 150, "cats"))
+        return server.route(f"/{name}", lambda _: Reply(body, delay=max(0, due - time.monotonic())))
+
+    client = connect(feeds={"urls": [feed(f"feed{number}x") for number in range(40)]})
+    client.search("otters", sources="feeds")
+    for early in (0.02, 0.04, 0.06):
+        due, folder = time.monotonic() + 0.5 - early, tmp_path / str(early)
+        recorded = client.search("otters", sources="feeds", limit=100, timeout=0.5, record=folder)
+        if not recorded.outcomes[0].truncated:
+            assert client.replay(folder).results == recorded.results

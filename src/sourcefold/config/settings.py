@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from sourcefold import adapters
-from sourcefold.matching.merging import SIMILARITY
+from sourcefold.matching.stories import SIMILARITY
 from sourcefold.model import Kind
 from sourcefold.query.arguments import MAX_LIMIT
 from sourcefold.ranking.fusion import RRF_K, SCORE_WEIGHT

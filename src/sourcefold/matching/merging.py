@@ -7,8 +7,12 @@ from operator import attrgetter
 from typing import Any, Literal
 from urllib.parse import quote
 
-from sourcefold.matching import SIMILARITY, Group, Profile, blocking_keys, group, name_works
 from sourcefold.matching.authors_and_venues import number
+from sourcefold.matching.blocking import blocking_keys
+from sourcefold.matching.grouping import Group, group
+from sourcefold.matching.profile import Profile
+from sourcefold.matching.stories import SIMILARITY
+from sourcefold.matching.work_ids import name_works
 from sourcefold.model import Author, Description, Found, Hit, Sighting, Version, Work
 from sourcefold.text.names import completed, fullest
 from sourcefold.text.retractions import says_retracted

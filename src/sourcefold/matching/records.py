@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, cast, get_args
 
-from sourcefold.matching import SIMILARITY, group
+from sourcefold.matching.grouping import group
 from sourcefold.matching.merging import merge
+from sourcefold.matching.stories import SIMILARITY
 from sourcefold.model import Author, Found, Hit, Kind, PaperType, UsageError, Work
 from sourcefold.text.authors import split_authors
 from sourcefold.text.cleaning import plain, tidy

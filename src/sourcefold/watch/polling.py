@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from math import ceil
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,9 +12,11 @@ from msgspec.structs import replace
 from sourcefold.engine.core import Engine
 from sourcefold.engine.outcome import total_usage
 from sourcefold.index.search import entry_key
-from sourcefold.model import Failure, Found, Outcome, Search, UsageError
+from sourcefold.model import Failure, Found, Hit, Outcome, Query, Search, UsageError
+from sourcefold.query.arguments import to_query
+from sourcefold.query.matcher import matcher
+from sourcefold.text.cleaning import fold
 from sourcefold.text.dates import instant, interval, overlaps, window
-from sourcefold.watch.asking import WindowResult, ask
 from sourcefold.watch.model import Watch
 from sourcefold.watch.planning import PollPlan, plan_polls, to_search
 from sourcefold.watch.windows import DAY, MINUTE, Cursor, Window, joined, midnight
@@ -22,6 +25,8 @@ from sourcefold.watch.windows import DAY, MINUTE, Cursor, Window, joined, midnig
 _PATIENCE = 3
 # A service that ran out of time may manage a narrower window, but is not asked on and on.
 _MOST_INCOMPLETE = 3
+# The most pages whose pacing is added to the timeout.
+_MOST_PACED_PAGES = 20
 _SECOND = timedelta(seconds=1)
 # Google News is asked with a day to spare at each end, in a time zone of its own.
 _NEWS_SLACK = 2 * DAY
@@ -33,6 +38,20 @@ class Arrival(NamedTuple):
     """Dated before the watch's `since`."""
     preexisting: bool
     """Early, and perhaps already indexed when the watch first ran. Any other early hit was indexed late."""
+
+
+class WindowResult(NamedTuple):
+    outcome: Outcome
+    found: list[Found]
+    capped: bool
+    """The source may have more for this window."""
+    incomplete: bool
+    """The service called its own answer incomplete, so a later run should ask again."""
+    dates: list[str]
+    """The dates of all its hits, inside the window or not."""
+    pages: int
+    parts_answered: int
+    """How many of its feeds answered."""
 
 
 class PollResult(NamedTuple):
@@ -176,7 +195,7 @@ class _SourcePoll:
         search = replace(self._search, since=asked and instant(asked.start), until=until and instant(until))
         # A part of a window must not bring back the unmatched hits that the whole was cleared of.
         sift = bool(self._answers)
-        answer = await ask(self._engine, self._plan, search, self._timeout, sift=sift)
+        answer = await _ask_window(self._engine, self._plan, search, self._timeout, sift=sift)
         self._answers.append(answer)
         # A cut-off that narrower windows can make up for is not the reader's concern.
         if not (answer.outcome.truncated and self._plan.windows > 1):
@@ -215,3 +234,47 @@ class _SourcePoll:
             elapsed_ms=sum(outcome.elapsed_ms for outcome in outcomes),
             usage=total_usage([outcome.usage for outcome in outcomes if outcome.usage]),
         )
+
+
+async def _ask_window(
+    engine: Engine, plan: PollPlan, search: Search, timeout: float, *, sift: bool
+) -> WindowResult:
+    """A loose source's hits that lack the query's words are left out if it fills its page, or with `sift`."""
+    search = replace(search, limit=plan.cap, newest_first=not plan.only_best)
+    query = to_query(search)
+    queries = plan.source.queries(query)
+    capacity = max(queries[0].limit, queries[0].page_size)
+    pages = len(queries) * min(ceil(capacity / queries[0].page_size), _MOST_PACED_PAGES)
+    # The wait for a turn is ours, and must not use up the time that the service has to answer.
+    task = await engine.ask(plan.source, search, timeout + pages * plan.source.rate.min_interval)
+    outcome = task.outcome
+    assert outcome is not None
+    found: list[Found] = []
+    capped = False
+    dropped = Counter(outcome.dropped)
+    for reply, ballot in zip(task.replies, task.ballots, strict=False):
+        hits = reply.delivery.hits
+        full = len(hits) + sum(reply.delivery.dropped.values()) >= capacity
+        # A loose source always has more to give, so its last hits show better whether more would match.
+        capped |= reply.delivery.transient or (outcome.truncated and not (plan.loose and full))
+        kept = ballot.found
+        if plan.loose and (full or sift):
+            kept = [each for each in kept if _matches(each.hit, query)]
+            dropped["not_matching"] += len(ballot.found) - len(kept)
+            # The best come first, so the matches have run out if they are few or the last tenth has none.
+            tail = hits[len(hits) * 9 // 10 :]
+            full = full and 2 * len(hits) >= capacity and any(_matches(hit, query) for hit in tail)
+        found += kept
+        capped |= full
+    dates = [hit.published for reply in task.replies for hit in reply.delivery.hits if hit.published]
+    read = sum(ceil(len(reply.delivery.hits) / queries[0].page_size) or 1 for reply in task.replies)
+    parts = sum(reply.delivery.parts_answered for reply in task.replies)
+    incomplete = any(reply.delivery.transient for reply in task.replies)
+    return WindowResult(
+        replace(outcome, dropped=dict(+dropped)), found, capped, incomplete, dates, read, parts
+    )
+
+
+def _matches(hit: Hit, query: Query) -> bool:
+    text = fold(" ".join([hit.title, hit.snippet, *hit.tags, *(author.name for author in hit.authors)]))
+    return any(matcher(terms).matches(text) for terms in (query.terms, *query.expansions))
