@@ -12,6 +12,7 @@ from sourcefold.limits.rate import Limits, RateLimiter
 from sourcefold.model import Refusal
 from sourcefold.runtime.deadline import Deadline, clock
 from sourcefold.runtime.resources import Resources
+from sourcefold.runtime.sharing import Sharing
 from sourcefold.store.typed import amend
 from sourcefold.text.cleaning import duration
 from sourcefold.text.secrets import fingerprint
@@ -41,7 +42,7 @@ class HostLimiter:
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._paused_until: dict[str, float] = {}
         self._read_at = -inf
-        self._reading = asyncio.Lock()
+        self._sharing: Sharing[None] = Sharing()
 
     @asynccontextmanager
     async def turn(
@@ -49,7 +50,7 @@ class HostLimiter:
     ) -> AsyncIterator[None]:
         """Hold a turn for one request. Raises `Refusal` at once if a pause or `interval` runs too long."""
         host = _host(url)
-        async with self._slots.setdefault(host, asyncio.Semaphore(per_host)):
+        async with self._slots.get(host) or self._slots.setdefault(host, asyncio.Semaphore(per_host)):
             while True:
                 if pause := await self._pause_left(url):
                     if clock() + pause > wait_until:
@@ -73,9 +74,8 @@ class HostLimiter:
         )
 
     async def _pause_left(self, url: str) -> float:
-        async with self._reading:
-            if clock() - self._read_at > _TRUSTED_FOR:
-                await self._amend({})
+        if clock() - self._read_at > _TRUSTED_FOR:
+            await self._sharing.run(_PAUSES_KEY, lambda: self._amend({}))
         if not self._paused_until:
             return 0.0
         return max(0.0, self._paused_until.get(fingerprint(self._scope(url)), 0.0) - clock())

@@ -15,19 +15,19 @@ class Sharing[T]:
 
     def __init__(self, is_final: Callable[[T], bool] = lambda _: True) -> None:
         self._is_final = is_final
-        self._under_way: dict[Hashable, asyncio.Future[T | SourceError | None]] = {}
+        self._under_way: dict[Hashable, asyncio.Future[tuple[T] | SourceError | None]] = {}
 
     async def run(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
         while under_way := self._under_way.get(key):
             if isinstance(shared := await asyncio.shield(under_way), SourceError):
                 raise type(shared).of(shared.failure)
-            if shared is not None:
-                return shared
+            if shared:
+                return shared[0]
         self._under_way[key] = under_way = asyncio.get_running_loop().create_future()
         shared = None
         try:
             result = await work()
-            shared = result if self._is_final(result) else None
+            shared = (result,) if self._is_final(result) else None
             return result
         except SourceError as error:
             shared = None if isinstance(error, Refusal) else type(error).of(error.failure)
