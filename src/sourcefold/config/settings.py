@@ -63,10 +63,14 @@ class LaneSettings(Table, frozen=True, kw_only=True):
 
 
 class CascadeSettings(Table, frozen=True, kw_only=True):
-    hedge_after: Seconds = 1.5
+    hedge_after: Seconds | None = None
+    """None goes by how long each source usually takes."""
     grace: Seconds = 1.0
     patience: Seconds = 3.0
-    """How long a lane with no further tier may hold up a list that the other lanes have filled."""
+    """How long a lane with no further tier may hold up a list that the other lanes have filled.
+
+    It is for a timeout of up to 10 s, and grows with a longer one.
+    """
 
 
 class RankingSettings(Table, frozen=True, kw_only=True):

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from msgspec.structs import asdict, replace
 
 from sourcefold.config.settings import Settings
+from sourcefold.engine.plan import first_sources
 from sourcefold.engine.rerank import Reranking, Stage, phrasings
 from sourcefold.engine.search_run import Findings
 from sourcefold.evidence.explaining import only_stopped
@@ -85,6 +86,8 @@ def _outcomes(findings: Findings, settings: Settings, *, final: bool) -> list[Ou
     names = [name for lane in findings.lanes for name in lane.sources]
     for name in set(names) - known.keys() if final else ():
         reason = "its tier was not reached" if settings.source(name).enabled else "disabled"
+        if settings.source(name).enabled and name in first_sources(findings.lanes):
+            reason = "the sources that served this search before were enough"
         known[name] = Outcome(source=name, status="skipped", notes=(reason,))
     return [outcome for name in names if (outcome := known.get(name))]
 

@@ -10,6 +10,7 @@ from sourcefold.config.settings import MAX_TIMEOUT, Settings
 from sourcefold.engine.build_report import build_report
 from sourcefold.engine.cascade import Stop
 from sourcefold.engine.plan import NAMED, Lane, make_plan
+from sourcefold.engine.repeats import Repeats
 from sourcefold.engine.rerank import ModelReranker, Rerank, Reranking, Stage, by_function
 from sourcefold.engine.search_run import Findings, SearchRun
 from sourcefold.engine.source_task import Mode, SourceTask
@@ -125,6 +126,8 @@ class Engine:
         controls: Controls,
         recorder: Recorder | None = None,
         on_report: Callable[[Report], None] | None = None,
+        *,
+        complete: bool = False,
     ) -> Report:
         """`on_report` gets a fresh ranking whenever a source has answered and others have not."""
         ends_at = self.deadline(controls.get("timeout"))
@@ -135,19 +138,23 @@ class Engine:
         for_reading = seconds * _READING_SHARE if read else 0.0
         stage = await self._reranking(controls.get("rerank"), search, ends_at - for_reading / 2)
         for_reranking = min(seconds * _RERANKING_SHARE, _RERANKING_SECONDS) if stage else 0.0
-        mode = Mode(fresh)
+        mode = Mode(fresh, complete=complete)
         if recorder:
             recorder.prepare()
-            mode = Mode(fresh=True, wrapper_for=recorder.wrapper_for)
-        run = SearchRun(search, lanes, self.runners, mode, controls.get("stop"))
-        reported, reranking = 0, Reranking()
+            mode = mode._replace(fresh=True, wrapper_for=recorder.wrapper_for)
+        stop, repeats = controls.get("stop"), Repeats(search, lanes, self.resources)
+        # A caller's own `stop` may decide otherwise this time.
+        served_by = {} if mode.fresh or stop or complete else await repeats.recall()
+        run = SearchRun(search, lanes, self.runners, mode, stop, served_by)
+        reported: list[Outcome] = []
+        reranking = Reranking()
 
         async def on_change() -> None:
             nonlocal reported
             if progress := controls.get("progress"):
                 progress(Progress(run.outcomes, run.pending))
-            if on_report and len(run.outcomes) > reported:
-                findings, reported = await run.findings(), len(run.outcomes)
+            if on_report and run.outcomes and run.outcomes != reported:
+                findings, reported = await run.findings(), run.outcomes
                 if run.pending:
                     on_report(await build_report(findings, self.settings))
 
@@ -158,6 +165,8 @@ class Engine:
 
         await run.complete(ends_at - max(for_reading, for_reranking), on_change)
         findings = await run.findings()
+        if not stop:
+            repeats.remember(findings)
         report = await build_report(findings, self.settings, rerank, read)
         for outcome in report.outcomes:
             self.resources.metrics[outcome.source].count(outcome)

@@ -36,6 +36,8 @@ class Lane(Struct, frozen=True):
     required: Health | None = None
     """None where every source is waited for."""
     weight: float = 1.0
+    one_will_do: bool = False
+    """A good list from one upstream satisfies it, if the others are busy or capped."""
 
     @property
     def sources(self) -> list[str]:
@@ -123,11 +125,11 @@ def _lane(kind: Kind, search: Search, lane_count: int, resources: Resources) -> 
     upstreams = min(few, 2) if kind in ("web", "paper", "forum") else 1
     looked_up = len(parse(search.text).terms.ids) if kind == "paper" else 0
     required = Health(
-        results=max(few, looked_up, ceil(search.limit / lane_count))
+        results=(looked_up or max(few, ceil(search.limit / lane_count)))
         if own.min_results is None
         else own.min_results,
         hosts=hosts if own.min_hosts is None else own.min_hosts,
         upstreams=upstreams if own.min_upstreams is None else own.min_upstreams,
         agreeing=own.min_agreeing,
     )
-    return Lane(kind, tiers, required, own.weight)
+    return Lane(kind, tiers, required, own.weight, one_will_do=own.min_upstreams is None)

@@ -18,6 +18,11 @@ from sourcefold.text.cleaning import duration
 
 # More hits than this take long enough to merge that other searches would notice.
 _MERGED_ON_THE_LOOP = 200
+# The timeout for which `patience` is set.
+_USUAL_TIMEOUT = 10.0
+
+ServedBy = dict[str, tuple[str, ...]]
+"""By lane: the sources that satisfied it."""
 
 
 class Findings(NamedTuple):
@@ -32,7 +37,13 @@ class Findings(NamedTuple):
 
 class SearchRun:
     def __init__(
-        self, search: Search, lanes: list[Lane], runners: Runners, mode: Mode, stop: Stop | None = None
+        self,
+        search: Search,
+        lanes: list[Lane],
+        runners: Runners,
+        mode: Mode,
+        stop: Stop | None = None,
+        served_by: ServedBy | None = None,
     ) -> None:
         self._search = search
         self._lanes = lanes
@@ -40,7 +51,14 @@ class SearchRun:
         self._mode = mode
         self._settings = runners.settings
         self._tasks: dict[Cascade, list[SourceTask]] = {
-            Cascade(lane, self._settings.cascade, stop): [] for lane in lanes
+            Cascade(
+                lane,
+                self._settings.cascade,
+                stop,
+                (served_by or {}).get(lane.name, ()),
+                complete=mode.complete,
+            ): []
+            for lane in lanes
         }
         self._pools: dict[tuple[SourceTask, ...], Pool] = {}
 
@@ -59,14 +77,15 @@ class SearchRun:
     async def complete(self, ends_at: float, on_change: Callable[[], Awaitable[None]] | None = None) -> None:
         """`on_change` is called whenever something has happened and some source has yet to answer."""
         began, was_paused = clock(), False
+        patience = self._settings.cascade.patience * max(1.0, (ends_at - began) / _USUAL_TIMEOUT)
         try:
             while True:
-                answered = len(self.outcomes)
+                answered = [task for task in self.tasks if task.outcome]
                 wake_at = min([await self._advance(cascade, ends_at) for cascade in self._tasks])
-                wake_at = min(wake_at, await self._give_up_on_stalled())
+                wake_at = min(wake_at, await self._give_up_on_stalled(patience))
                 if on_change and self.pending:
                     await on_change()
-                if len(self.outcomes) > answered:
+                if any(task.outcome and task not in answered for task in self.tasks):
                     continue  # A source answered meanwhile, and its lane may not have been judged.
                 if not (running := [task.work for task in self.tasks if not task.outcome]):
                     return
@@ -94,24 +113,25 @@ class SearchRun:
         """Carry out what the cascade decides, and return when to ask it again."""
         tasks, lane = self._tasks[cascade], cascade.lane
         while True:
-            while cascade.must_judge(answered := sum(bool(task.outcome) for task in tasks)):
+            while cascade.must_judge(answered := [task for task in tasks if task.outcome]):
                 # An old answer is shown, but is no reason to stop looking for a current one.
                 merged = await self._merged(task for task in tasks if task.outcome and not task.outcome.stale)
                 cascade.judge(clock(), tasks, answered, merged.candidates)
-            orders = cascade.advance(clock(), tasks, time_is_left=clock() < ends_at)
+            orders = cascade.advance(clock(), tasks, time_left=ends_at - clock())
             for task in orders.cut:
                 task.interrupt(CutOff("timeout", "the lane had enough"))
-            if not orders.start:
+            if refused := orders.queue:
+                tasks[tasks.index(refused)] = refused.again(ends_at, self._mode)
+            elif not orders.start:
                 return orders.wake_at
             for name in orders.start:
                 runner = self._runners.get(name, named=lane.name == NAMED)
                 tasks.append(SourceTask(runner, lane, self._search, ends_at, self._mode))
 
-    async def _give_up_on_stalled(self) -> float:
+    async def _give_up_on_stalled(self, patience: float) -> float:
         """A lane with no tier to turn to may hold up a full list only for `patience`."""
         if len(self._lanes) == 1:
             return inf
-        patience = self._settings.cascade.patience
         wake_at = inf
         for task in [task for cascade, tasks in self._tasks.items() if cascade.is_stalled for task in tasks]:
             if task.outcome:

@@ -11,14 +11,15 @@ from msgspec.structs import replace
 
 from sourcefold.engine.outcome import account, passing
 from sourcefold.engine.plan import NAMED, Lane
-from sourcefold.model import Outcome, Search, SourceError
+from sourcefold.limits.rate import BRIEF_WAIT
+from sourcefold.model import Outcome, Refusal, Search, SourceError
 from sourcefold.query.arguments import to_query
 from sourcefold.query.filters import Filters
 from sourcefold.ranking.order import Ballot
 from sourcefold.runner.adapter_run import internal_error
 from sourcefold.runner.executor import Wrapper
 from sourcefold.runner.source_runner import Question, Reply, SourceRunner
-from sourcefold.runtime.deadline import Deadline, OwnTimeout, clock
+from sourcefold.runtime.deadline import Deadline, OwnTimeout, Turns, clock
 from sourcefold.text.cleaning import duration
 
 LATE = 1.0
@@ -31,12 +32,23 @@ class Mode(NamedTuple):
     """For watches: all that is fetched is checked, and each feed has the whole time."""
     wrapper_for: Callable[[str], Wrapper] | None = None
     """A recorder's. It is called with the source's name, once for each phrasing."""
+    complete: bool = False
+    """For a batch: a lane waits for turns until it has all that it requires."""
 
 
 class SourceTask:
     """Starts when it is made. `work` is done once there is an `outcome`."""
 
-    def __init__(self, runner: SourceRunner, lane: Lane, search: Search, ends_at: float, mode: Mode) -> None:
+    def __init__(
+        self,
+        runner: SourceRunner,
+        lane: Lane,
+        search: Search,
+        ends_at: float,
+        mode: Mode,
+        *,
+        queues: bool = False,
+    ) -> None:
         self.source = runner.source
         self.name = runner.source.name
         self.lane = lane
@@ -48,6 +60,7 @@ class SourceTask:
         self._search = search
         self._query = to_query(search, self.name)
         self._started_at = clock()
+        self._turns = Turns(waits=queues or lane.required is None or len(lane.sources) == 1)
         self._deadlines: list[Deadline] = []
         self._asked: list[asyncio.Task[Reply]] = []
         self._stop: asyncio.Future[SourceError] = asyncio.get_running_loop().create_future()
@@ -61,6 +74,48 @@ class SourceTask:
     def excused_until(self) -> float:
         """When the lane's timers start for this source: its start, plus any wait for pacing."""
         return self._started_at + max((each.excused for each in self._deadlines), default=0.0)
+
+    @property
+    def briefly_excused_until(self) -> float:
+        """The same for a lane that has enough, and so does not wait for a service with few turns."""
+        return self.excused_until if self.source.rate.min_interval <= BRIEF_WAIT else self._started_at
+
+    @property
+    def overdue_after(self) -> float:
+        return self._runner.latency.overdue_after
+
+    @property
+    def is_queued(self) -> bool:
+        return any(each.is_queued for each in self._deadlines)
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether it was busy, or its allowance is spent."""
+        return bool(self.outcome and self.outcome.error) and any(
+            reply.error and reply.error.kind in ("quota", "rate_limited") for reply in self.replies
+        )
+
+    @property
+    def is_cached_now(self) -> bool:
+        return bool(self.replies) and all(reply.can_be_cached for reply in self.replies)
+
+    def can_queue(self, time_left: float) -> bool:
+        """Whether it lacked only a turn, and one should come in time."""
+        failed = [reply for reply in self.replies if reply.error]
+        return bool(failed and not self._turns.waits) and all(
+            type(reply.error) is Refusal
+            and (reply.error.failure.retry_after or inf) < time_left
+            and (reply.stale or not reply.delivery.hits)
+            for reply in failed
+        )
+
+    def expected_wait(self) -> float:
+        return self._runner.sender.limiter.expected_wait(len(self._deadlines))
+
+    def again(self, ends_at: float, mode: Mode) -> SourceTask:
+        """A task that takes this one's place, and waits for its turn."""
+        self._runner.sender.limiter.announce(len(self._deadlines))
+        return SourceTask(self._runner, self.lane, self._search, ends_at, mode, queues=True)
 
     def interrupt(self, error: SourceError) -> None:
         """Stop waiting, and keep the hits that have come. The outcome is set shortly afterwards."""
@@ -83,7 +138,9 @@ class SourceTask:
             self.outcome = Outcome(source=self.name, status="skipped", notes=(reason,))
             return
         ends_at = min(search_ends_at, self._started_at + (self.source.settings.timeout or inf))
-        deadline = Deadline(ends_at, patient=self.lane.required is None, thorough=mode.thorough)
+        deadline = Deadline(
+            ends_at, patient=self.lane.required is None, turns=self._turns, thorough=mode.thorough
+        )
         if mode.thorough and self.source.info.reads_documents:
             # Under one deadline for all, the feeds at the end of a long list would never be read.
             deadline.at, deadline.answer_timeout = inf, ends_at - self._started_at
@@ -103,6 +160,8 @@ class SourceTask:
             self.replies = await asyncio.gather(*self._asked)
         finally:
             timer.cancel()
+        if self._turns.granted and self.is_cached_now and not mode.thorough:
+            self._runner.latency.add(clock() - self.excused_until)
         try:
             self.outcome = self._account(questions)
         except Exception as bug:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from sourcefold.model import Failure, Refusal
+from sourcefold.model import Failure, Refusal, SourceError
 from sourcefold.runtime.configured_source import ConfiguredSource
-from sourcefold.runtime.deadline import Deadline
+from sourcefold.runtime.deadline import Deadline, clock
 from sourcefold.runtime.resources import Resources
 from sourcefold.store import StoreError
 from sourcefold.store.typed import amend
@@ -36,6 +36,10 @@ class Limits(NamedTuple):
     def margin(self) -> float:
         """Extra seconds between turns, since network delay can bring two requests closer together."""
         return min(self.interval / 2, 0.2)
+
+    @property
+    def spacing(self) -> float:
+        return self.interval + self.margin
 
 
 class Go(NamedTuple):
@@ -101,6 +105,13 @@ class RateRecord(Struct, omit_defaults=True):
             # The request has surely arrived by now, so no margin is needed beyond this moment.
             self.next_start = min(self.next_start, now + limits.interval)
 
+    def give_back(self, ticket: str) -> None:
+        """The request never reached the service, so it counts towards neither pacing nor quota."""
+        self.running.pop(ticket, None)
+        self.used = max(0, self.used - 1)
+        if self.last_ticket == ticket:
+            self.next_start = 0.0
+
     def cool_down(self, path: str, until: float, *, quota: bool) -> None:
         if path not in self.cool_downs or self.cool_downs[path].until < until:
             self.cool_downs[path] = CoolDown(until, quota)
@@ -127,7 +138,7 @@ class RateRecord(Struct, omit_defaults=True):
 
     def _start(self, ticket: str, limits: Limits, now: float, time_left: float) -> None:
         if limits.interval:
-            self.next_start, self.last_ticket = now + limits.interval + limits.margin, ticket
+            self.next_start, self.last_ticket = now + limits.spacing, ticket
         if limits.concurrency:
             self.running[ticket] = now + min(time_left + _LATENESS, _LONGEST_LEASE)
         if limits.daily_quota is not None:
@@ -140,8 +151,10 @@ def _midnight_after(now: float, zone: tzinfo) -> float:
     return datetime.combine(tomorrow, time(), zone).timestamp()
 
 
-# However short a service's interval, a wait this brief is cheaper than turning to another tier.
-_BRIEF_WAIT = 0.5
+BRIEF_WAIT = 0.5
+"""A wait this short is cheaper than turning to another source."""
+# Up to this interval, a source that has begun on a search waits for its further pages and phrasings.
+_WORTH_FINISHING = 1.0
 
 
 def rate_limiter_of(source: ConfiguredSource, resources: Resources) -> RateLimiter:
@@ -173,6 +186,7 @@ class RateLimiter:
         self._background = resources.background
         self._amend = partial(amend, resources.store, key, RateRecord)
         self._fails_closed = fails_closed
+        self._free_at = -inf
         # With no interval to say how long a wait will be, our own requests queue here, not in the store.
         unpaced = limits.concurrency if not limits.interval else None
         self._own_queue = asyncio.Semaphore(unpaced) if unpaced else nullcontext()
@@ -181,9 +195,11 @@ class RateLimiter:
     async def turn(self, deadline: Deadline) -> AsyncIterator[None]:
         """Hold a turn for one request, or raise `Refusal`."""
         ticket = os.urandom(6).hex()
-        queued = answered = False
+        queued = answered = unsent = False
 
         def leave(record: RateRecord, now: float) -> None:
+            if unsent:
+                record.give_back(ticket)
             record.leave(ticket, self._limits, now, answered=answered)
 
         async with self._own_queue:
@@ -193,9 +209,25 @@ class RateLimiter:
                 queued = False
                 yield
                 answered = True
+            except SourceError as error:
+                unsent = not error.connected
+                raise
             finally:
-                if queued or self._limits.interval or self._limits.concurrency:
+                if (
+                    queued
+                    or self._limits.interval
+                    or self._limits.concurrency
+                    or (unsent and self.has_limits)
+                ):
                     self._background.start(self._amend(leave))
+
+    def expected_wait(self, requests: int) -> float:
+        """Until the last of so many requests could go, as far as this process has seen the queue."""
+        return max(0.0, self._free_at - clock()) + (requests - 1) * self._limits.spacing
+
+    def announce(self, requests: int) -> None:
+        """Count requests that are about to queue, so that searches which choose at once spread out."""
+        self._free_at = max(self._free_at, clock()) + requests * self._limits.spacing
 
     async def cool_down(self, seconds: float, *, quota: bool = False) -> None:
         path = self._path()
@@ -213,22 +245,28 @@ class RateLimiter:
         return await self._amend(look)
 
     async def _wait(self, ticket: str, deadline: Deadline) -> None:
-        loop = asyncio.get_running_loop()
-        began, paced_before = loop.time(), deadline.paced
-        one_interval = self._limits.interval + self._limits.margin
-        longest = inf if deadline.patient else max(one_interval, _BRIEF_WAIT)
-        while isinstance(verdict := await self._ask(ticket, longest, deadline.left), Wait):
-            deadline.paced = min(paced_before + loop.time() - began + verdict.expected, one_interval)
-            longest = inf
+        began, paced_before = clock(), deadline.paced
+        is_in_line = False
+        while isinstance(verdict := await self._ask(ticket, deadline, is_in_line=is_in_line), Wait):
+            deadline.paced = paced_before + clock() - began + verdict.expected
+            is_in_line = True
             await asyncio.sleep(verdict.nap)
         if isinstance(verdict, Failure):
+            self._free_at = max(self._free_at, clock() + min(verdict.retry_after or 0.0, _LONGEST_LEASE))
             raise Refusal.of(verdict)
+        deadline.paced = paced_before + clock() - began
+        deadline.turns.granted = True
 
-    async def _ask(self, ticket: str, longest: float, time_left: float) -> Go | Wait | Failure:
-        path, patience = self._path(), min(longest, time_left)
+    async def _ask(self, ticket: str, deadline: Deadline, *, is_in_line: bool) -> Go | Wait | Failure:
+        path, time_left, turns = self._path(), deadline.left, deadline.turns
 
         def ask(record: RateRecord, now: float) -> Go | Wait | Failure:
-            return record.ask(ticket, path, self._limits, now, patience=patience, time_left=time_left)
+            # Read here, since the phrasings of a search all ask before the first has its answer.
+            finishing = turns.admitted and self._limits.interval <= _WORTH_FINISHING
+            patience = time_left if turns.waits or is_in_line or finishing else min(BRIEF_WAIT, time_left)
+            verdict = record.ask(ticket, path, self._limits, now, patience=patience, time_left=time_left)
+            turns.admitted |= not isinstance(verdict, Failure)
+            return verdict
 
         try:
             return await self._amend(ask, strict=self._fails_closed)

@@ -68,6 +68,9 @@ class MissingExtra(UsageError):
 class SourceError(Error):
     """A typed failure. `transient` defaults to what is usual for the kind."""
 
+    connected = True
+    """False if no connection was made, so that the service saw no request."""
+
     def __init__(
         self, kind: ErrorKind, message: str, transient: bool | None = None, retry_after: float | None = None
     ) -> None:

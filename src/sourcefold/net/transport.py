@@ -80,9 +80,10 @@ class Transport:
         turn: Callable[[str], AbstractAsyncContextManager[object]] = nullcontext,
     ) -> Response:
         """Send `request` and follow redirects. Each URL is fetched inside `turn(url)`, which may pace it."""
+        redirects = 0
         try:
             url = URL(request.full_url)
-            for _ in range(MAX_REDIRECTS + 1):
+            for redirects in range(MAX_REDIRECTS + 1):  # noqa: B007
                 if route.guard:
                     route.guard.check_spelling(url.raw_host or "")
                 async with turn(str(url)):
@@ -93,6 +94,9 @@ class Transport:
                 url = _redirected(url, location, route)
                 if response.status not in (307, 308):
                     request = replace(request, method="GET", json=None, form=None)
+        except SourceError as error:
+            error.connected |= redirects > 0
+            raise
         except ValueError:
             raise SourceError("invalid_request", "the address or a header is malformed; check it") from None
         raise SourceError("invalid_response", f"more than {MAX_REDIRECTS} redirects; check the address")
@@ -147,7 +151,9 @@ class Transport:
         except Exception as error:
             if address and getattr(error, "error_code", None) in _NO_TUNNEL:
                 raise uncheckable(f"the proxy opens no tunnel to the checked address of {url.host}") from None
-            raise _classified(error, url) from None
+            failure = _classified(error, url)
+            failure.connected = not isinstance(error, aiohttp.ClientConnectorError)
+            raise failure from None
 
     def _keeps_alive(self, url: URL) -> bool:
         # An idle connection to each of a thousand feeds would use up the process's descriptors.

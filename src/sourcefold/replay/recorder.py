@@ -114,7 +114,8 @@ class Recorder:
             raise RecordingError(f"cannot record into {self._folder}: {error.strerror}", report) from None
 
     def _source_record(self, task: SourceTask) -> SourceRecord:
-        executors = self._executors[task.name]
+        # A source that was refused a turn may have been asked again.
+        executors = self._executors[task.name][-len(task.replies) :]
         secrets = list(filter(None, (task.source.api_key, self._settings.contact)))
         # A private feed's address also stands in the feed itself, and in the OPML list that names it.
         addresses = _feed_addresses(executors) if task.source.info.reads_documents else []

@@ -1,21 +1,23 @@
 """Feeds and other documents that are the same whatever the query: kept parsed, and revalidated."""
 
 import asyncio
+import dataclasses
 import time
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Coroutine
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sourcefold.limits.failing_feeds import FailingFeeds
 from sourcefold.limits.hosts import HostLimiter
 from sourcefold.model import Delivery, Failure, Refusal, SourceError
 from sourcefold.runner.sender import Sender
 from sourcefold.runtime.cache import STALE_FOR, Cache, excuses_stale
 from sourcefold.runtime.configured_source import ConfiguredSource
-from sourcefold.runtime.deadline import Deadline
+from sourcefold.runtime.deadline import Deadline, Unanswered, clock
 from sourcefold.runtime.resources import Resources
 from sourcefold.runtime.sharing import Sharing
 from sourcefold.runtime.tasks import in_thread
@@ -27,8 +29,14 @@ from sourcefold.text.secrets import fingerprint, without_userinfo
 _MAX_CONNECTIONS = 128
 # Up to this size, reading a reply holds up other searches for too short a time to matter.
 _SMALL_BYTES = 128 * 1024
+# A feed that missed a search's deadline has this many more seconds to come for the next.
+_OVERTIME = 30.0
+_LATE = 1.0
 _KEEP_FOR = 30 * 86400.0
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+type _Get = Callable[[Deadline], Coroutine[Any, Any, Any]]
 
 
 class Visit(Struct, frozen=True, kw_only=True):
@@ -64,6 +72,8 @@ class Documents:
         self._hosts = HostLimiter(resources, _MAX_CONNECTIONS, pause_each_url=True)
         self._parsing = asyncio.Lock()
         self._sharing: Sharing[Obtained] = Sharing()
+        self._failing = FailingFeeds(resources)
+        self._unfinished: dict[str, asyncio.Task[Any]] = {}
 
     async def fetch(self, document: Document, deadline: Deadline, validators: dict[str, str]) -> Response:
         if document.is_local:
@@ -116,19 +126,77 @@ class Documents:
             known[location] = final or known.get(location, "")
 
     async def _obtain(self, document: Document, deadline: Deadline, fresh: bool) -> Obtained:
-        if self._cache is None or document.is_local:
-            return Obtained(await self.parse(document, await self.fetch(document, deadline, {})))
+        if document.is_local:
+            return Obtained(await self._fetch_and_parse(document, deadline))
+        if self._cache is None:
+            return Obtained(
+                await self._unless_failing(document, deadline, partial(self._fetch_and_parse, document))
+            )
         key = _key(document.location, document.parse)
         lifetime = 0 if fresh else self._source.cache_ttl
         copy = self._cache.memory.get(key) or await self._load(self._cache, key, document)
         if copy.age < lifetime:
             return Obtained(copy.parsed, cached=True)
         try:
-            return Obtained(await self._renew(self._cache, key, document, copy, deadline))
+            return Obtained(
+                await self._unless_failing(
+                    document, deadline, partial(self._renew, self._cache, key, document, copy)
+                )
+            )
         except SourceError as error:
             if fresh or copy.age > lifetime + STALE_FOR or not excuses_stale(error):
                 raise
             return Obtained(copy.parsed, True, error.failure)
+
+    async def _fetch_and_parse(self, document: Document, deadline: Deadline) -> Any:
+        return await self.parse(document, await self.fetch(document, deadline, {}))
+
+    async def _unless_failing(self, document: Document, deadline: Deadline, get: _Get) -> Any:
+        """A feed, unless it keeps failing. If the search stops waiting, it is still fetched for the next."""
+        if not self._source.info.reads_documents:
+            return await get(deadline)
+        location, began = document.location, clock()
+        await self._failing.check(location, deadline.answer_timeout or deadline.left)
+        if deadline.thorough:
+            return await self._noting(location, get(deadline), deadline.answer_timeout)
+        own = dataclasses.replace(deadline)
+        if not (task := self._unfinished.get(location)):
+            task = self._resources.background.start(self._noting(location, get(own)), expendable=True)
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            is_silent = own.sent_at is not None or location in self._unfinished
+            # Not when the caller has left, or the process was paused.
+            if is_silent and abs(deadline.left) < _LATE and not task.done() and clock() - began > _LATE / 2:
+                self._failing.failed(location, SourceError("timeout", "no answer in time"), began)
+            self._let_finish(location, task)
+            raise
+
+    async def _noting(
+        self, location: str, getting: Coroutine[Any, Any, Any], patience: float | None = None
+    ) -> Any:
+        began = clock()
+        try:
+            parsed = await getting
+        except SourceError as error:
+            # A watch also gives up, without asking, on the feeds that follow many silent ones.
+            if not isinstance(error, Unanswered) or clock() - began >= (patience or 0):
+                self._failing.failed(location, error, began)
+            raise
+        self._failing.answered(location)
+        return parsed
+
+    def _let_finish(self, location: str, task: asyncio.Task[Any]) -> None:
+        def forget(_: object) -> None:
+            timer.cancel()
+            del self._unfinished[location]
+            if not task.cancelled():
+                task.exception()
+
+        if location not in self._unfinished:
+            timer = asyncio.get_running_loop().call_later(_OVERTIME if self._cache else 0, task.cancel)
+            self._unfinished[location] = task
+            task.add_done_callback(forget)
 
     async def _load(self, cache: Cache, key: str, document: Document) -> Copy:
         if cache.store is None or not (visit := decode(await cache.store.get(key), Visit)):

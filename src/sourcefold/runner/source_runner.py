@@ -19,6 +19,7 @@ from sourcefold.runner.sender import Sender
 from sourcefold.runtime.cache import STALE_FOR, Kept, excuses_stale
 from sourcefold.runtime.configured_source import ConfiguredSource
 from sourcefold.runtime.deadline import Deadline, OwnTimeout, clock
+from sourcefold.runtime.latency import Latency
 from sourcefold.runtime.resources import Resources
 from sourcefold.text.dates import instant
 from sourcefold.text.secrets import fingerprint
@@ -60,6 +61,10 @@ class Reply(NamedTuple):
     stale: bool = False
     doubt: Doubt | None = None
 
+    @property
+    def can_be_cached(self) -> bool:
+        return not (self.error or self.delivery.failed_parts or self.delivery.transient or self.stale)
+
     @classmethod
     def failed(cls, query: Query, error: SourceError) -> Reply:
         return cls(Delivery(fetched_at=instant(query.now)), error)
@@ -81,6 +86,7 @@ class SourceRunner:
     def __init__(self, source: ConfiguredSource, resources: Resources) -> None:
         self.source = source
         self.sender = Sender(source, resources)
+        self.latency = Latency(source.info.usual_seconds)
         self._resources = resources
         self._documents = Documents(source, self.sender, resources)
         self._cache = None if source.info.reads_documents else resources.cache
@@ -148,7 +154,7 @@ class SourceRunner:
     async def _reply_of_run(
         self, key: str, question: Question, deadline: Deadline, stop: asyncio.Future[SourceError]
     ) -> Reply:
-        route = key, deadline.patient, question.fresh, question.wrapper
+        route = key, deadline.patient, deadline.turns.waits, question.fresh, question.wrapper
         shared = self._runs[route] = self._join(route, deadline) or self._start(key, question, deadline)
         run, live = shared.run, shared.live
         shared.waiters += 1
@@ -220,7 +226,7 @@ class SourceRunner:
             if early:
                 early.cancel()
         delivery = await run.delivery(live.deadline)
-        if self._cache and not (run.error or delivery.failed_parts or delivery.transient or live.stale):
+        if self._cache and Reply(delivery, run.error, stale=bool(live.stale)).can_be_cached:
             self._cache.put(key, delivery, self.source.cache_ttl + STALE_FOR)
         return delivery
 

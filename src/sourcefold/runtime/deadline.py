@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sourcefold.model import SourceError
 from sourcefold.text.cleaning import duration
@@ -25,10 +25,22 @@ def clock() -> float:
 
 
 @dataclass
+class Turns:
+    """A search's standing in one service's queue. All its phrasings share it."""
+
+    waits: bool = True
+    """False while the lane has other sources to turn to. Only a brief wait is then accepted."""
+    admitted: bool = False
+    """One of its requests has had a turn, or a place in the queue."""
+    granted: bool = False
+
+
+@dataclass
 class Deadline:
     at: float
     patient: bool = True
-    """False if the lane has other sources to turn to. Waits longer than one interval are then refused."""
+    """False for a source that the caller did not name, which is not retried after a long pause."""
+    turns: Turns = field(default_factory=Turns)
     thorough: bool = False
     """Every entry that has come is checked, however long that takes."""
     answer_timeout: float | None = None
@@ -45,6 +57,12 @@ class Deadline:
     @property
     def excused(self) -> float:
         return (self.joined or self).paced
+
+    @property
+    def is_queued(self) -> bool:
+        """Whether it waits for its first turn."""
+        turns = (self.joined or self).turns
+        return turns.admitted and not turns.granted
 
     def join(self, other: Deadline) -> None:
         self.joined, other.at = other, max(other.at, self.at)

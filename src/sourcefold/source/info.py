@@ -61,6 +61,8 @@ class Info(Struct, frozen=True, kw_only=True):
     reads_documents: bool = False
     """Its `Document`s are cached and fail one by one, so the source has no cache or circuit as a whole."""
     needs_browser: bool = False
+    usual_seconds: float = 1.0
+    """How long an answer takes, until a client has measured it. A lane turns elsewhere some time after."""
     cache_ttl: float = 900.0
     probe: str = "machine learning"
     """A query that is sure to have results, for `sourcefold doctor`."""
