@@ -72,6 +72,8 @@ def test_pages_on_while_there_is_a_next_page():
         (NO_RESULTS, None),
         ('<script>"Not many great matches came back for your search"</script>', "invalid_response"),
         ("<title>PoW Captcha - Brave Search</title>", "challenge"),
+        ('<script>show("Verifying you\\u0027re not a bot")</script>', "challenge"),
+        (result() + "<p>Verifying you're not a bot</p>", None),
         (Response(body=b"<script></script>", status=429), "challenge"),
     ],
 )

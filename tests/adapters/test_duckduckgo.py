@@ -2,6 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
+from sourcefold.adapters import load
 from sourcefold.adapters.duckduckgo import DuckDuckGo
 from sourcefold.source import Response
 from sourcefold.testing import make_query, replay
@@ -37,6 +38,17 @@ def test_posts_the_query_and_follows_no_redirect():
     assert request.form == {"q": "what is RAG?", "b": "", "kl": "wt-wt"}
 
 
+def test_it_poses_as_no_browser_and_names_its_charset(cli, server):
+    cli.ask("duckduckgo", server.route("/html/", NO_RESULTS), "tides")
+    [request] = server.requests
+    assert request.headers["user-agent"].startswith("sourcefold/")
+    assert request.headers["content-type"] == "application/x-www-form-urlencoded; charset=UTF-8"
+
+
+def test_it_and_bing_are_one_upstream():
+    assert DuckDuckGo.info.upstream == load("bing").info.upstream == "bing"
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -69,7 +81,7 @@ def test_sites_that_would_crowd_out_the_query_are_left_to_the_local_filter():
         ({"region": "CA", "language": "fr"}, "kl", "ca-fr", "region", True),
         ({"language": "ja"}, "kl", "jp-jp", "language", False),
         ({"region": "VA"}, "kl", "wt-wt", "region", False),
-        ({"safe_search": "strict"}, "kp", "1", "safe_search", True),
+        ({"safe_search": "strict"}, "kp", "1", "safe_search", False),
         ({"since": "week"}, "df", "w", "since", True),
         ({"since": "3d"}, "df", "w", "since", False),
     ],

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 _COUNTRIES = re.compile(
     "AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA"
 )
+_BOT_CHECK = re.compile(rb"Verifying you.{1,8}re not a bot")
 _SNIPPET = ".generic-snippet .content"
 
 
@@ -49,7 +50,7 @@ class Brave(ResultsPage):
         name="brave",
         kind="web",
         summary="Brave Search's page of results",
-        terms_of_use=UNOFFICIAL,
+        terms_of_use=f"{UNOFFICIAL} It is reported to block most programs that are not a browser.",
         endpoint="https://search.brave.com/search",
         upstream="brave",
         rate=GENTLE_RATE,
@@ -87,10 +88,15 @@ class Brave(ResultsPage):
         return {"q": text, "source": "web"} | ({"tf": f"p{period[0]}"} if period else {})
 
     def check(self, response: Response) -> None:
-        # Brave draws its CAPTCHA by script, so only the status shows it.
-        if response.status == 429:
+        # Brave draws its CAPTCHA by script, so no element shows it.
+        if response.status == 429 or self._asks_for_a_person(response):
             raise challenge(response)
         super().check(response)
+
+    def _asks_for_a_person(self, response: Response) -> bool:
+        """The words count only on a page without results, since a result may quote them."""
+        has_words = _BOT_CHECK.search(response.body)
+        return bool(has_words and not response.html().css_first(f"{self.result}, {self.no_results}"))
 
     def upstream_filters(self, query: Query) -> Collection[Filter]:
         unsent = {"sites", "exclude_sites"} - site_operator_filters(query)
@@ -120,6 +126,7 @@ class BraveBrowser(Brave):
         Brave.info,
         name="brave_browser",
         summary="Brave Search's first page of results, in a headless browser",
+        terms_of_use=UNOFFICIAL,
         filters=("since", "sites", "exclude_sites"),
         needs_browser=True,
     )

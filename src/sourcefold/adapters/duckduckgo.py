@@ -35,7 +35,8 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
 _HEADERS = {
-    **BROWSER_HEADERS,
+    # We send our own User-Agent: Firefox's, on a connection that is not Firefox's, draws the challenge.
+    "Accept": BROWSER_HEADERS["Accept"],
     "Referer": "https://html.duckduckgo.com/",
     "Sec-Fetch-Mode": "navigate",
     # A form without a charset is reported to draw the challenge.
@@ -65,11 +66,13 @@ class DuckDuckGo(ResultsPage):
         name="duckduckgo",
         kind="web",
         summary="DuckDuckGo's first page of results",
-        terms_of_use=UNOFFICIAL,
+        terms_of_use=f"{UNOFFICIAL} Since August 2026 it is reported to challenge programs often.",
         endpoint="https://html.duckduckgo.com/html/",
+        # Its results are largely Bing's, so the two agreeing is no second opinion.
+        upstream="bing",
         rate=GENTLE_RATE,
         page_size=10,
-        filters=("since", "sites", "exclude_sites", "region", "safe_search"),
+        filters=("since", "sites", "exclude_sites", "region"),
         dated=False,
         scraped=True,
     )
@@ -102,7 +105,8 @@ class DuckDuckGo(ResultsPage):
         super().check(response)
 
     def upstream_filters(self, query: Query) -> Collection[Filter]:
-        applied: set[Filter] = {"safe_search", *site_operator_filters(query)}
+        # Safe search is asked for but not claimed, since this page is not known to honour `kp`.
+        applied: set[Filter] = {*site_operator_filters(query)}
         if locale := nearest(_LOCALES, query):
             applied |= locale.filters(query) - {"language"}
         return applied | {"since"} if period_is_exact(query) else applied

@@ -30,7 +30,10 @@ class Mojeek(ResultsPage):
         name="mojeek",
         kind="web",
         summary="Mojeek, an engine with its own index",
-        terms_of_use=f"{UNOFFICIAL} Since September 2026 it is reported to challenge every program.",
+        terms_of_use=(
+            f"{UNOFFICIAL} Since September 2026 it is reported to challenge every program, and sourcefold "
+            "solves no challenge, so expect no results."
+        ),
         endpoint="https://www.mojeek.com/search",
         rate=GENTLE_RATE,
         page_size=_PAGE_SIZE,
