@@ -35,7 +35,11 @@ So far the adapters have been checked as follows.
 """
 
 CHECKED = {
-    "Recorded replies, and the vendor's SDK for the request": "tavily, exa, firecrawl, tinyfish",
+    "Recorded replies, and the vendor's SDK for the request": (
+        "tavily, firecrawl, tinyfish, keenable, and exa and youcom with a key"
+    ),
+    "A recorded reply to an unfiltered search; the vendor's source code for filters": "exa without a key",
+    "The vendor's documentation and other clients only": "youcom without a key",
     "The vendor's example only": "tencent_wsa",
     "Recorded replies to a related request": "stackexchange, arxiv_oai",
     "Recorded pages, and real browsers on loopback": "bing_browser, brave_browser",

@@ -30,6 +30,7 @@ MAY_OMIT_THE_LIST = {
     "serper",
     "tavily",
     "tencent_wsa",
+    "youcom",
 }
 EXTRAS = {
     "aliyun_iqs": {"images": True},

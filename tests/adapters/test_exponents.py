@@ -16,7 +16,7 @@ MARKUP = "10<sup>6</sup> cells "
 JSON_TEXT = r'\\?"(?:title|name|snippet|content|description|story_text|body|summary|passage)\\?": ?\\?"'
 PLACES = {
     **dict.fromkeys(("aliyun_iqs", "anysearch", "bocha", "brave_api", "firecrawl", "searxng"), JSON_TEXT),
-    **dict.fromkeys(("serper", "tavily", "tencent_wsa", "tinyfish"), JSON_TEXT),
+    **dict.fromkeys(("keenable", "serper", "tavily", "tencent_wsa", "tinyfish", "youcom"), JSON_TEXT),
     "exa": r'"title": "|"highlights": \[\s*"',
     "hackernews": '"story_text": "',
     "stackexchange": '"body": "',

@@ -24,6 +24,8 @@ EMPTY = {
     "tencent_wsa": {"Response": {"RequestId": "r"}},
     "firecrawl": {"success": True, "data": {}},
     "exa": {"results": []},
+    "keenable": {"results": []},
+    "youcom": {"results": {}},
     "serper": {"searchParameters": {"q": "tide"}},
 }
 KEYED = [name for name in EMPTY if load(name).info.key]

@@ -30,7 +30,7 @@ def result_page(opening, item, closing):
 
 
 ENGINES = {
-    **{name: FORMS[name] for name in ("anysearch", "bing", "searxng", "tavily")},
+    **{name: FORMS[name] for name in ("anysearch", "bing", "keenable", "searxng", "tavily")},
     "aliyun_iqs": lambda found: {"pageItems": links(found, "link")},
     "bocha": lambda found: {"code": 200, "data": {"webPages": {"value": links(found)}}},
     "brave_api": lambda found: {
@@ -46,6 +46,7 @@ ENGINES = {
     "serper": lambda found: {"organic": links(found, "link")},
     "tencent_wsa": lambda found: {"Response": {"Pages": [*map(json.dumps, links(found))]}},
     "tinyfish": lambda found: {"results": links(found)},
+    "youcom": lambda found: {"results": {"web": links(found)}},
 }
 
 

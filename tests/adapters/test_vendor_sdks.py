@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from support.command import require
+from support.server import Reply
 from support.vendors import KEY
 
 QUERY = '"tide pools" & C++'
@@ -166,4 +167,49 @@ def test_tinyfish(server, compare):
         purpose="a field guide",
         topic="news",
     )
+    assert ours == theirs
+
+
+@pytest.mark.parametrize(("key", "path"), [(None, "/v1/search/public"), (KEY, "/v1/search")])
+def test_keenable(server, compare, key, path):
+    server.route(path, {"query": QUERY, "results": []})
+    sdk("keenable").Keenable(key, base_url=server.url).search(
+        QUERY,
+        mode="pro",
+        site="a.org",
+        published_after="2026-01-05",
+        published_before="2026-02-10",
+        snippet_max_length=1000,
+    )
+    ours, theirs = compare(
+        "keenable", path, *WINDOW, "--site", "a.org", api_key=key or False, max_results=7, mode="pro"
+    )
+    # The released client lacks these two fields.
+    theirs["fields"] |= {"max_results": 7, "disable_cards": True}
+    assert ours == theirs
+
+
+def test_youcom_with_a_key(server, compare):
+    server.route("/v1/search", Reply({"results": {}}, headers={"Content-Type": "application/json"}))
+    sdk("youdotcom").You(api_key_auth=KEY).search(
+        query=QUERY,
+        count=7,
+        freshness="2026-01-05to2026-02-10",
+        country="FR",
+        language="FR",
+        safesearch="strict",
+        exclude_domains=["a.org"],
+        extraction={"extraction_mode": "full_page"},
+        knowledge=None,
+        server_url=server.url,
+    )
+    ours, theirs = compare(
+        *("youcom", "/v1/search", *WINDOW, "--exclude-site", "a.org", "--region", "FR", "--language", "fr"),
+        *("--safe-search", "strict"),
+        api_key=KEY,
+        max_results=7,
+        full_text=True,
+    )
+    # The client spells out the service's default.
+    del theirs["fields"]["crawl_timeout"]
     assert ours == theirs

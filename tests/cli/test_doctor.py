@@ -28,7 +28,7 @@ def test_each_free_source_is_judged_and_no_billed_one_is_asked(cli, server):
         anysearch=answer("anysearch", topic="craft"),
     )
     serve(server, wikipedia="<html>", bing=Reply(status=429))
-    keys = {"EXA_API_KEY": "CANARY", "TAVILY_API_KEY": "CANARY"}
+    keys = {"EXA_API_KEY": "CANARY", "BOCHA_API_KEY": "CANARY", "TAVILY_API_KEY": "CANARY"}
     tables = {"serper": {"api_key": "CANARY"}, "youtube": {"api_key_env": "UNSET_KEY"}}
     status, checks = doctor(cli, server, env=keys, tables=tables)
     assert {name for name, (result, _) in checks.items() if result == "ok"} == {
@@ -37,7 +37,7 @@ def test_each_free_source_is_judged_and_no_billed_one_is_asked(cli, server):
     assert "off topic" in checks["anysearch"][1]
     assert "invalid_response" in checks["wikipedia"][1]
     assert checks["youtube"] == ("failed", "auth: youtube needs a key: set UNSET_KEY")
-    assert "sourcefold doctor exa" in checks["exa"][1]
+    assert "sourcefold doctor bocha" in checks["bocha"][1]
     assert (status, checks["serper"][0], "CANARY" in str(server.requests)) == (1, "skipped", False)
 
 

@@ -168,7 +168,7 @@ def test_a_full_disk_is_an_error_without_a_traceback(cli):
 
 def test_sources_lists_each_with_its_key_and_terms(cli):
     listed = {each["name"]: each for each in json.loads(cli("sources", "--format", "json").stdout)}
-    assert len(listed) == 32
+    assert len(listed) == 34
     assert all(each["summary"] and each["terms_of_use"] for each in listed.values())
     text = cli("sources", "exa", "google_news", env={"EXA_API_KEY": "CANARY"}).stdout
     assert ("key is set" in text, "non-commercial" in text, "CANARY" in text) == (True, True, False)

@@ -25,9 +25,9 @@ def test_a_named_source_without_its_key_names_the_variable_and_the_others_answer
 def test_a_remote_caller_cannot_turn_a_key_on(server, connect, monkeypatch):
     monkeypatch.setenv("EXA_API_KEY", KEY)
     monkeypatch.setenv("TAVILY_API_KEY", KEY)
-    serve(server, "tavily")
+    serve(server, "exa", "tavily")
     report = connect(remote=True).search("otters", sources=["exa", "tavily"])
-    assert statuses(report) == {"exa": "failed", "tavily": "ok"}
+    assert statuses(report) == {"exa": "ok", "tavily": "ok"}
     assert KEY not in str(server.requests)
     for configured in ({"plan": ["exa"]}, {"exa": {"api_key_env": "EXA_API_KEY"}}):
         server.requests.clear()

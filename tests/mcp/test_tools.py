@@ -75,7 +75,7 @@ async def test_every_tool_in_one_session(server, connect, mode):
         listing = await call(client, "sources")
         assert "arxiv (paper): " in listing
         unusable = listing.partition("Only the user can turn on: ")[2]
-        assert {"exa", "feeds", "searxng"} <= set(re.findall(r"\w+", unusable))
+        assert {"serper", "feeds", "searxng"} <= set(re.findall(r"\w+", unusable))
 
 
 async def test_the_pages_of_a_url_hold_all_its_text_and_it_can_be_cited(server, connect):
@@ -159,15 +159,17 @@ async def test_a_call_cannot_reach_what_the_user_did_not_configure(server, conne
     sentinel, secret = server.route("/sentinel", ARTICLE), tmp_path / "secret.txt"
     secret.write_text("CANARY")
     endpoints = {
-        name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("exa", "tavily")
+        name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("serper", "tavily")
     }
-    async with connect({"sources": endpoints}, EXA_API_KEY="CANARY-1", TAVILY_API_KEY="CANARY-2") as client:
+    async with connect(
+        {"sources": endpoints}, SERPER_API_KEY="CANARY-1", TAVILY_API_KEY="CANARY-2"
+    ) as client:
         for name in ("endpoint", "feeds", "record", "config", "api_key", "proxy"):
             refusal = await call(client, "search", query="tides", fails=True, **{name: sentinel})
             assert f"unknown argument '{name}'" in refusal
         for target in (sentinel, str(secret), secret.as_uri()):
             assert "CANARY" not in await call(client, "read", target=target, fails=True)
-        assert "needs a key" in await call(client, "search", query="tides", sources=["exa"], fails=True)
+        assert "needs a key" in await call(client, "search", query="tides", sources=["serper"], fails=True)
         await call(client, "search", query="tides", sources=["tavily"])
     [request] = server.requests
     assert request.path == "/tavily"

@@ -85,15 +85,17 @@ def test_read_gives_the_text_or_says_why_not(server, serve):
 
 def test_a_request_reaches_only_what_the_operator_configured(server, serve):
     sentinel = server.route("/sentinel", ARTICLE)
-    sources = {name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("exa", "tavily")}
+    sources = {
+        name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("serper", "tavily")
+    }
     served = serve(
-        {"sources": sources}, "--sources", "tavily", EXA_API_KEY="exa-canary", TAVILY_API_KEY="tvly-chosen"
+        {"sources": sources}, "--sources", "tavily", SERPER_API_KEY="canary", TAVILY_API_KEY="tvly-chosen"
     )
     for name in ("endpoint", "feeds", "record", "proxy", "api_key"):
         assert served.get("/v1/search", query="tidal", **{name: sentinel}).status_code == 400
     assert served.get("/v1/read", url=sentinel).is_client_error
-    assert served.get("/v1/search", query="tidal", sources="exa").json()["status"] == "failed"
-    assert served.get("/search", q="tidal", engines="exa", format="json").json()["unresponsive_engines"]
+    assert served.get("/v1/search", query="tidal", sources="serper").json()["status"] == "failed"
+    assert served.get("/search", q="tidal", engines="serper", format="json").json()["unresponsive_engines"]
     assert not server.requests
 
     assert served.get("/v1/search", query="tidal").json()["status"] == "empty"

@@ -6,4 +6,5 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = Path(os.environ.get("SOURCEFOLD_SHARED", ROOT.parent / "shared"))
 RECORDED = SHARED / "recorded"
+RECORDED_EXTRA = SHARED / "recorded-extra"
 CORPORA = SHARED / "corpora"

@@ -1,5 +1,6 @@
 """Made-up replies in each service's form, and a configuration that sends every source to loopback."""
 
+import json
 from xml.sax.saxutils import escape
 
 from sourcefold import adapters
@@ -50,6 +51,47 @@ def anysearch(items):
     return {"code": 0, "message": "success", "data": {"results": items}}
 
 
+def keenable(items):
+    results = [
+        {
+            "title": item["title"],
+            "url": item["url"],
+            "description": "",
+            "snippet": item.get("snippet", ""),
+            "acquired_at": "2018-01-02T03:04:05Z",
+            **({"published_at": item["date"]} if "date" in item else {}),
+        }
+        for item in items
+    ]
+    return {"query": "", "mode": "pro", "results": results}
+
+
+def tool_result(text, **fields):
+    """An MCP tool's result as an event stream, after a notification."""
+    messages = [
+        {"method": "notifications/message", "params": {"level": "info", "data": "searching"}},
+        {"id": 1, "result": {"content": [{"type": "text", "text": text}], **fields}},
+    ]
+    return "".join(f"event: message\ndata: {json.dumps({'jsonrpc': '2.0', **each})}\n\n" for each in messages)
+
+
+def exa(items):
+    """As Exa answers without a key."""
+    entries = [
+        f"Title: {item['title']}\nURL: {item['url']}\nPublished: {item.get('date', 'N/A')}\nAuthor: N/A\n"
+        f"Highlights:\n{item.get('snippet', '')}"
+        for item in items
+    ]
+    nothing = "No search results found. Please try a different query."
+    return tool_result("\n\n---\n\n".join(entries) or nothing)
+
+
+def youcom(items):
+    """As You.com answers without a key."""
+    web = [{"title": item["title"], "url": item["url"], "description": item.get("snippet")} for item in items]
+    return tool_result(json.dumps({"results": {"web": web}, "metadata": {"search_uuid": "s-1"}}))
+
+
 def wikipedia(items):
     found = [
         {"title": item["title"], "pageid": n, "snippet": item["snippet"]} for n, item in enumerate(items)
@@ -85,11 +127,14 @@ FORMS = {
     "anysearch": anysearch,
     "arxiv": arxiv,
     "bing": rss,
+    "exa": exa,
     "google_news": rss,
+    "keenable": keenable,
     "openalex": openalex,
     "searxng": searxng,
     "tavily": tavily,
     "wikipedia": wikipedia,
+    "youcom": youcom,
 }
 
 

@@ -15,6 +15,10 @@ def reply(body, status=200, **headers):
     return Response(body=json.dumps(body).encode(), status=status, headers=named)
 
 
+def stream(text, status=200):
+    return Response(body=text.encode(), status=status, headers={"content-type": "text/event-stream"})
+
+
 def configured(source, *, api_key=KEY, endpoint=None, contact=None, **options):
     options = msgspec.convert(options, source.Options)
     return source(options, api_key=api_key, endpoint=endpoint, contact=contact)

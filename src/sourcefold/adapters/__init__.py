@@ -31,6 +31,8 @@ _BUILT_IN = {
     "github": "github:GitHub",
     "anysearch": "anysearch:AnySearch",
     "tavily": "tavily:Tavily",
+    "keenable": "keenable:Keenable",
+    "youcom": "youcom:YouCom",
     "wikipedia": "wikipedia:Wikipedia",
     "duckduckgo": "duckduckgo:DuckDuckGo",
     "bing": "bing:Bing",

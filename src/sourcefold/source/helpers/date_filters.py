@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
-from sourcefold.source import Filter, Note, Query, Steps, covering_period, period_is_exact
+from sourcefold.source import Dropped, Filter, Hit, Note, Query, Steps, covering_period, period_is_exact
 
 CHINA = timezone(timedelta(hours=8))
 
@@ -75,6 +75,15 @@ def note_narrowing(query: Query, days: Days) -> Steps[None]:
 def applied_dates(query: Query, days: Days) -> frozenset[Filter]:
     """The date filters applied by a service that is sent `exact_period` if any, and `days` otherwise."""
     return frozenset(("since",)) if exact_period(query) else days.applied
+
+
+def without_undated(query: Query, hits: list[Hit]) -> Steps[list[Hit]]:
+    """For a service that filters by the date that it reports: a hit without one has slipped past it."""
+    if not (query.since or query.until):
+        return hits
+    dated = [hit for hit in hits if hit.published]
+    yield Dropped("undated", len(hits) - len(dated))
+    return dated
 
 
 def _moved(day: date, step: timedelta) -> date:

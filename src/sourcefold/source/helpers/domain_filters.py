@@ -51,6 +51,10 @@ class DomainApi(JsonApi):
     def ask(self, query: Query, domains: Domains) -> Flow:
         raise NotImplementedError
 
+    def takes_domain(self, query: Query, domain: str) -> bool:
+        """Whether the service accepts `domain` in a list. One that it would refuse is applied locally."""
+        return True
+
     def search(self, query: Query) -> Flow:
         if query.sites and not self._included(query):
             yield Skipped("the sites asked for are outside this source's `sites`")
@@ -74,11 +78,12 @@ class DomainApi(JsonApi):
 
     def _domains(self, query: Query) -> Domains:
         include = self._included(query)
-        if len(include) > self.max_included:
+        if len(include) > self.max_included or not all(self.takes_domain(query, each) for each in include):
             include = []
         own_excluded = hosts(self.options.exclude_sites)
         # An exclusion with a path is not sent, because the service would exclude its whole domain.
         exclude = hosts([*own_excluded, *(site for site in query.exclude_sites if "/" not in site)])
+        exclude = [each for each in exclude if self.takes_domain(query, each)]
         exclude = [] if include and not self.takes_both_lists else exclude[: self.max_excluded]
         unsent = SiteOptions(
             sites=() if include else tuple(hosts(self.options.sites)),
