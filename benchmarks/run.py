@@ -13,6 +13,7 @@ NAMES = (
     "startup",
     "interfaces",
     "cascade",
+    "load",
     "server",
     "stalls",
     "dedup",

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from sourcefold._version import __version__
 
 if TYPE_CHECKING:
-    from sourcefold.client.asynchronous import AsyncClient, SearchOptions
+    from sourcefold.client.asynchronous import AsyncClient, BatchOptions, SearchOptions
     from sourcefold.client.blocking import Client, search
     from sourcefold.config import Config
+    from sourcefold.engine.batch import BatchProgress
     from sourcefold.engine.cascade import Stop
     from sourcefold.engine.core import Progress
     from sourcefold.engine.rerank import Rerank
@@ -56,6 +57,8 @@ __all__ = [
     "Answer",
     "AsyncClient",
     "Author",
+    "BatchOptions",
+    "BatchProgress",
     "Client",
     "Config",
     "ConfigError",
@@ -112,6 +115,8 @@ _MODULES = {
     "Rerank": "engine.rerank",
     "Stop": "engine.cascade",
     "Progress": "engine.core",
+    "BatchProgress": "engine.batch",
+    "BatchOptions": "client.asynchronous",
     "Problem": "evidence.quotations",
     "dedupe": "matching.records",
     "RecordingError": "report",

@@ -47,6 +47,7 @@ class AnySearch(JsonApi):
     info = Info(
         name="anysearch",
         kind="web",
+        usual_seconds=2.0,
         summary="Web search made for agents, with specialised indexes",
         terms_of_use="AnySearch's terms. Keyless use has a daily allowance for each address.",
         endpoint="https://api.anysearch.com/v1/search",

@@ -79,6 +79,7 @@ class Exa(KeylessApi):
     info = Info(
         name="exa",
         kind="web",
+        usual_seconds=2.0,
         summary="Web search by meaning, with page text",
         terms_of_use=(
             "Exa's terms. Keyless use has a small daily allowance for each address; with a key, each search "

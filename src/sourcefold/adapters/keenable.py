@@ -57,6 +57,7 @@ class Keenable(KeylessApi):
     info = Info(
         name="keenable",
         kind="web",
+        usual_seconds=2.0,
         summary="Web search made for agents, on an index of its own",
         terms_of_use=(
             "Keenable's terms. Keyless use allows 1,000 searches an hour for each address. As others quote "

@@ -86,6 +86,7 @@ class Tavily(DomainApi):
     info = Info(
         name="tavily",
         kind="web",
+        usual_seconds=2.0,
         summary="Web search made for agents, with answers and page text",
         terms_of_use="Tavily's terms. Keyless use has unpublished caps; with a key, searches cost credits.",
         endpoint="https://api.tavily.com/search",

@@ -82,6 +82,7 @@ class YouCom(KeylessApi):
     info = Info(
         name="youcom",
         kind="web",
+        usual_seconds=2.0,
         summary="You.com's web and news search",
         terms_of_use=(
             "You.com's terms. Keyless use allows 100 searches a day, with no page text and no filter but "

@@ -26,7 +26,7 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 def load(path: str, encoding: str | None = None) -> str:
     """The text of a file, or of standard input for `-`, with every line ending as a line feed."""
-    data = _bytes(path)
+    data = read_bytes(path)
     if data.startswith(_WORKBOOK):
         raise UsageError(f"{path} is a workbook or an archive; save the sheet as 'CSV UTF-8'")
     try:
@@ -43,7 +43,7 @@ def load(path: str, encoding: str | None = None) -> str:
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _bytes(path: str) -> bytes:
+def read_bytes(path: str) -> bytes:
     too_large = UsageError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB; split it")
     try:
         if path != "-" and Path(path).stat().st_size > MAX_BYTES:

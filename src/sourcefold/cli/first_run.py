@@ -7,9 +7,9 @@ import click
 from sourcefold.config.folders import data_folder
 
 _NOTICE = """\
-By default your queries go to arXiv, OpenAlex, Google News, AnySearch and
-Tavily. If those fall short, they also go to Crossref, Semantic Scholar,
-Europe PMC, Wikipedia, DuckDuckGo, Bing, Mojeek and Brave.
+By default your queries go to arXiv, OpenAlex, Google News, Keenable,
+AnySearch and Tavily. If those fall short, they also go to Crossref, Semantic
+Scholar, Europe PMC, Wikipedia, Bing, You.com, Exa, DuckDuckGo and Brave.
 Google News's and Bing's feeds are for personal, non-commercial use.
 `sourcefold sources` lists each service and its terms, and --sources chooses
 among them. This is shown once.

@@ -33,6 +33,9 @@ _SELF_ACCOUNTING = ("text", "json", "markdown", "context")
 
 @click.command("search", cls=QueryCommand)
 @click.argument("query", nargs=-1)
+@click.option(
+    "--queries", metavar="FILE", help="Search for each line of FILE (- is stdin), and write JSON Lines."
+)
 @criteria_options
 @click.option("--full-text", is_flag=True, help="Read each result's page or PDF.")
 @rerank_option
@@ -47,6 +50,7 @@ _SELF_ACCOUNTING = ("text", "json", "markdown", "context")
 @config_option
 def command(
     query: tuple[str, ...],
+    queries: str | None,
     format_name: str,
     budget: int | None,
     replay: str | None,
@@ -78,6 +82,16 @@ def command(
     if feeds and options["kinds"]:
         options["kinds"] += ("blog",)
     text = " ".join(query)
+    if queries is not None:
+        from sourcefold.cli.batch import search_file
+
+        if text or replay or format_name not in ("text", "json", "jsonl"):
+            raise click.UsageError(
+                "--queries writes JSON Lines, and takes no QUERY, --replay or other --format"
+            )
+        prepare_model(settings, download=True)
+        _disclose(options, settings)
+        return search_file(queries, options, settings)
     unrecorded = None
     try:
         report = (
@@ -97,13 +111,19 @@ def _search(text: str, options: dict[str, Any], settings: Settings) -> Report:
     prepare_model(settings, download=options["timeout"] is None)
     if not is_terminal(sys.stderr):
         return with_client(settings, lambda client: client.search(text, **options))
-    from sourcefold.cli.first_run import disclose_once
     from sourcefold.cli.progress import live_progress
 
-    if not options["sources"] and not settings.plan and text:
-        disclose_once()
+    if text:
+        _disclose(options, settings)
     with live_progress() as progress:
         return with_client(settings, lambda client: client.search(text, progress=progress, **options))
+
+
+def _disclose(options: dict[str, Any], settings: Settings) -> None:
+    if is_terminal(sys.stderr) and not options["sources"] and not settings.plan:
+        from sourcefold.cli.first_run import disclose_once
+
+        disclose_once()
 
 
 def _replay(

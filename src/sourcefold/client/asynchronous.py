@@ -9,7 +9,10 @@ from msgspec.structs import replace
 
 from sourcefold import config as configuration
 from sourcefold.config.folders import cache_folder
+from sourcefold.engine.batch import BatchProgress, search_each
+from sourcefold.engine.cascade import Stop
 from sourcefold.engine.core import Controls, Engine, now
+from sourcefold.engine.rerank import Rerank
 from sourcefold.model import Page, SourceState, Work
 from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.report import Report
@@ -20,6 +23,16 @@ from sourcefold.store import Store, open_store
 
 class SearchOptions(Criteria, Controls, total=False):
     """The keyword arguments of a search."""
+
+
+class BatchOptions(Criteria, total=False):
+    """The keyword arguments of `search_many`, which hold for each query."""
+
+    timeout: float | None
+    """For each answer of a service. Waiting for a turn does not count."""
+    fresh: bool
+    stop: Stop | None
+    rerank: Rerank | bool | None
 
 
 class AsyncClient:
@@ -59,6 +72,19 @@ class AsyncClient:
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> Report:
         """Raises `UsageError` for bad arguments. A source's failure is in the report, and never raised."""
         return await self._search(query, options)
+
+    async def search_many(
+        self,
+        queries: Iterable[str],
+        *,
+        progress: Callable[[BatchProgress], None] | None = None,
+        **options: Unpack[BatchOptions],
+    ) -> list[Report]:
+        """A report for each query, in order. It waits its turns at the services, so that each list is full.
+
+        A query that is malformed gets a `failed` report. Only bad options raise `UsageError`.
+        """
+        return [report async for report in search_each(self.engine, queries, options, progress)]
 
     async def stream(self, query: str, **options: Unpack[SearchOptions]) -> AsyncGenerator[Report]:
         """A fresh ranking as each source answers. The last is final; leaving early cancels the search."""

@@ -7,9 +7,10 @@ from functools import partial
 from os import PathLike
 from typing import Any, Self, Unpack
 
-from sourcefold.client.asynchronous import AsyncClient, SearchOptions
+from sourcefold.client.asynchronous import AsyncClient, BatchOptions, SearchOptions
 from sourcefold.client.loop_thread import LoopThread
 from sourcefold.config import Config
+from sourcefold.engine.batch import BatchProgress
 from sourcefold.model import Error, Page, SourceState, Work
 from sourcefold.report import Report
 from sourcefold.runtime.metrics import SourceMetrics
@@ -47,6 +48,15 @@ class Client:
 
     def search(self, query: str, **options: Unpack[SearchOptions]) -> Report:
         return self.call(lambda client: client.search(query, **options))
+
+    def search_many(
+        self,
+        queries: Iterable[str],
+        *,
+        progress: Callable[[BatchProgress], None] | None = None,
+        **options: Unpack[BatchOptions],
+    ) -> list[Report]:
+        return self.call(lambda client: client.search_many(queries, progress=progress, **options))
 
     def stream(self, query: str, **options: Unpack[SearchOptions]) -> Iterator[Report]:
         thread = self._running()

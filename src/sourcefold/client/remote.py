@@ -17,6 +17,7 @@ from sourcefold.query.arguments import MAX_QUERY_CHARS, Criteria
 # Lower than the library's limits, since a source's bill grows with both.
 MAX_RESULTS = 100
 MAX_EXPANSIONS = 10
+MAX_QUERIES = 20
 
 _PLACEHOLDERS = frozenset(("", "null", "none", "nil", "undefined", "n/a", "[]", "{}", '""', "''"))
 # Not every text in brackets: `[18F]FDG` is a phrasing, and `[w0123456789a]` an id.
@@ -28,6 +29,16 @@ def one_of(choices: Any) -> Meta:
     return Meta(extra_json_schema={"enum": list(get_args(choices))})
 
 
+QueryText = Annotated[
+    str,
+    Meta(
+        description='Words, a title, or DOIs, PMIDs or arXiv ids. Syntax: "a phrase" -word site:x.org '
+        "AND OR NOT (…) word* title: abstract: author: venue:",
+        max_length=MAX_QUERY_CHARS,
+    ),
+]
+
+
 class Arguments(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     synonyms: ClassVar[Mapping[str, str]] = {}
     """Other names that callers reach for, and the field that each means."""
@@ -36,14 +47,7 @@ class Arguments(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class SearchArguments(Arguments, frozen=True, kw_only=True):
     synonyms: ClassVar = {"q": "query"}
 
-    query: Annotated[
-        str,
-        Meta(
-            description='Words, a title, or DOIs, PMIDs or arXiv ids. Syntax: "a phrase" -word site:x.org '
-            "AND OR NOT (…) word* title: abstract: author: venue:",
-            max_length=MAX_QUERY_CHARS,
-        ),
-    ]
+    query: QueryText
     kinds: Annotated[
         tuple[Annotated[str, one_of(Kind)], ...],
         Meta(description="Only these kinds of work. Leave out for a mix."),
@@ -87,6 +91,12 @@ class SearchArguments(Arguments, frozen=True, kw_only=True):
         )
 
 
+Queries = Annotated[
+    tuple[str, ...],
+    Meta(description="In place of `query`: several, each with its own results.", max_length=MAX_QUERIES),
+]
+
+
 def read_arguments[R: Arguments](given: Mapping[str, Any], shape: type[R]) -> R:
     """As models and forms write them: `"null"` or a blank for absent, and lists and numbers as text."""
     is_list = list_fields(shape)
@@ -95,6 +105,8 @@ def read_arguments[R: Arguments](given: Mapping[str, Any], shape: type[R]) -> R:
     values: dict[str, Any] = {}
     for written, value in given.items():
         name = shape.synonyms.get(written, written)
+        if name == "query" and isinstance(value, list) and len(value) > 1 and "queries" in is_list:
+            name = "queries"
         # "null" and "[]" are things to search for.
         items = [value] if name == "query" and isinstance(value, str) else _items(value)
         if not items:

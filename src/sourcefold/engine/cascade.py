@@ -140,7 +140,8 @@ class Cascade:
 
     def _may_be_enough(self, tasks: Sequence[SourceTask], expected: int) -> bool:
         """Whether the sources that are `expected` to answer could spare the next tier."""
-        if self._stop or self.lane.required is None or self._are_the_rest_capped(tasks):
+        all_were_asked = all(task.was_sent or not task.outcome for task in self._last_round(tasks))
+        if all_were_asked or self._stop or self.lane.required is None or self._are_the_rest_capped(tasks):
             return True
         return self._health.upstreams + expected >= self.lane.required.upstreams
 

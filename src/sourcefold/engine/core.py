@@ -14,7 +14,7 @@ from sourcefold.engine.repeats import Repeats
 from sourcefold.engine.rerank import ModelReranker, Rerank, Reranking, Stage, by_function
 from sourcefold.engine.search_run import Findings, SearchRun
 from sourcefold.engine.source_task import Mode, SourceTask
-from sourcefold.model import Outcome, Search, SourceState, UsageError
+from sourcefold.model import Outcome, Search, SourceState, UsageError, Work
 from sourcefold.query.arguments import with_full_names
 from sourcefold.ranking.order import Ranking
 from sourcefold.report import Report
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 _READING_SHARE = 0.4
 # And some for reranking: this share of it, up to so many seconds.
 _RERANKING_SHARE, _RERANKING_SECONDS = 0.2, 1.0
+# The seconds that a search of a batch may spend waiting for turns.
+_LONGEST_QUEUE = 120.0
 
 
 class Progress(NamedTuple):
@@ -129,22 +131,25 @@ class Engine:
         *,
         complete: bool = False,
     ) -> Report:
-        """`on_report` gets a fresh ranking whenever a source has answered and others have not."""
+        """`on_report` gets a fresh ranking whenever a source has answered and others have not.
+
+        A `complete` search waits long for its turns, and its timeout is for each answer.
+        """
         ends_at = self.deadline(controls.get("timeout"))
         search = with_full_names(search, self.settings.full_name)
         lanes, fresh = self.plan(search), controls.get("fresh", False)
-        read = partial(self.reader.fill, deadline=ends_at, fresh=fresh) if search.full_text else None
         seconds = ends_at - clock()
-        for_reading = seconds * _READING_SHARE if read else 0.0
+        ends_at += _LONGEST_QUEUE * complete
+        for_reading = seconds * _READING_SHARE * search.full_text
         stage = await self._reranking(controls.get("rerank"), search, ends_at - for_reading / 2)
         for_reranking = min(seconds * _RERANKING_SHARE, _RERANKING_SECONDS) if stage else 0.0
-        mode = Mode(fresh, complete=complete)
+        mode = Mode(fresh, answer_timeout=seconds if complete else None)
         if recorder:
             recorder.prepare()
             mode = mode._replace(fresh=True, wrapper_for=recorder.wrapper_for)
-        stop, repeats = controls.get("stop"), Repeats(search, lanes, self.resources)
+        stop, repeats = controls.get("stop"), Repeats(search, lanes, self.resources, complete=complete)
         # A caller's own `stop` may decide otherwise this time.
-        served_by = {} if mode.fresh or stop or complete else await repeats.recall()
+        served_by = {} if mode.fresh or stop else await repeats.recall()
         run = SearchRun(search, lanes, self.runners, mode, stop, served_by)
         reported: list[Outcome] = []
         reranking = Reranking()
@@ -163,11 +168,14 @@ class Engine:
             reranking = await stage(ranking) if stage else reranking
             return reranking
 
+        async def read(works: list[Work]) -> list[Work]:
+            return await self.reader.fill(works, deadline=min(ends_at, clock() + seconds), fresh=fresh)
+
         await run.complete(ends_at - max(for_reading, for_reranking), on_change)
         findings = await run.findings()
         if not stop:
             repeats.remember(findings)
-        report = await build_report(findings, self.settings, rerank, read)
+        report = await build_report(findings, self.settings, rerank, read if search.full_text else None)
         for outcome in report.outcomes:
             self.resources.metrics[outcome.source].count(outcome)
         if recorder:

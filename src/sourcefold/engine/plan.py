@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sourcefold.config.settings import LaneSettings, Settings
 from sourcefold.model import Health, Kind, Search, UsageError
 from sourcefold.query.parser import parse
+from sourcefold.runtime.configured_source import find_key
 from sourcefold.runtime.resources import Resources
 from sourcefold.source import Info
 
@@ -25,9 +26,10 @@ _TIERS: dict[Kind, Tiers] = {
     "video": (("youtube",),),
     "forum": (("hackernews", "stackexchange"),),
     "code": (("github",),),
-    "web": (("anysearch", "tavily"), ("wikipedia", "duckduckgo", "bing", "mojeek")),
+    # Exa and You.com allow few searches a day, and the last tier often blocks a program.
+    "web": (("keenable", "anysearch", "tavily"), ("wikipedia", "bing"), ("youcom", "exa"), ("duckduckgo",)),
 }
-_BROWSER_TIER = ("brave_browser", "bing_browser")
+_BROWSER_SOURCES = ("brave_browser", "bing_browser")
 
 
 class Lane(Struct, frozen=True):
@@ -116,7 +118,10 @@ def _lane(kind: Kind, search: Search, lane_count: int, resources: Resources) -> 
     own = resources.settings.lanes.get(kind, LaneSettings())
     tiers = _TIERS[kind] if own.tiers is None else own.tiers
     if kind == "web" and own.tiers is None:
-        tiers = (*tiers, _BROWSER_TIER) if resources.browser else (tiers[0], (*tiers[1], "brave"))
+        tiers = (*tiers[:-1], (*tiers[-1], *(_BROWSER_SOURCES if resources.browser else ("brave",))))
+        # A key that was set for naming Exa must not be billed for searches that do not name it.
+        if find_key("exa", resources.settings, named=False):
+            tiers = tuple(tuple(name for name in tier if name != "exa") for tier in tiers)
     # Feeds are the user's own choice, so none is given up on because the others gave enough.
     if tiers == _TIERS["blog"]:
         return Lane(kind, tiers, None, own.weight)

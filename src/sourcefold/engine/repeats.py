@@ -20,11 +20,11 @@ type _Record = tuple[float, ServedBy]
 
 
 class Repeats:
-    def __init__(self, search: Search, lanes: list[Lane], resources: Resources) -> None:
+    def __init__(self, search: Search, lanes: list[Lane], resources: Resources, *, complete: bool) -> None:
         has_choice = any(lane.required and len(lane.sources) > 1 for lane in lanes)
         self._cache = resources.cache if has_choice else None
         self._background = resources.background
-        self._key = f"served:{fingerprint(replace(search, searched_at=None), lanes)}"
+        self._key = f"served:{fingerprint(replace(search, searched_at=None), lanes, complete)}"
         self._recalled: ServedBy = {}
 
     async def recall(self) -> ServedBy:

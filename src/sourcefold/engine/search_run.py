@@ -56,7 +56,7 @@ class SearchRun:
                 self._settings.cascade,
                 stop,
                 (served_by or {}).get(lane.name, ()),
-                complete=mode.complete,
+                complete=mode.answer_timeout is not None,
             ): []
             for lane in lanes
         }
@@ -77,7 +77,8 @@ class SearchRun:
     async def complete(self, ends_at: float, on_change: Callable[[], Awaitable[None]] | None = None) -> None:
         """`on_change` is called whenever something has happened and some source has yet to answer."""
         began, was_paused = clock(), False
-        patience = self._settings.cascade.patience * max(1.0, (ends_at - began) / _USUAL_TIMEOUT)
+        timeout = self._mode.answer_timeout or ends_at - began
+        patience = self._settings.cascade.patience * max(1.0, timeout / _USUAL_TIMEOUT)
         try:
             while True:
                 answered = [task for task in self.tasks if task.outcome]

@@ -32,8 +32,8 @@ class Mode(NamedTuple):
     """For watches: all that is fetched is checked, and each feed has the whole time."""
     wrapper_for: Callable[[str], Wrapper] | None = None
     """A recorder's. It is called with the source's name, once for each phrasing."""
-    complete: bool = False
-    """For a batch: a lane waits for turns until it has all that it requires."""
+    answer_timeout: float | None = None
+    """For a batch, whose long deadline is for waiting for turns: the time for each answer."""
 
 
 class SourceTask:
@@ -69,6 +69,11 @@ class SourceTask:
     @property
     def was_asked(self) -> bool:
         return bool(self._deadlines)
+
+    @property
+    def was_sent(self) -> bool:
+        """Whether it had its say, from the service or the cache."""
+        return bool(self.outcome and self.outcome.status not in ("rejected", "circuit_open", "skipped"))
 
     @property
     def excused_until(self) -> float:
@@ -141,6 +146,7 @@ class SourceTask:
         deadline = Deadline(
             ends_at, patient=self.lane.required is None, turns=self._turns, thorough=mode.thorough
         )
+        deadline.answer_timeout = mode.answer_timeout
         if mode.thorough and self.source.info.reads_documents:
             # Under one deadline for all, the feeds at the end of a long list would never be read.
             deadline.at, deadline.answer_timeout = inf, ends_at - self._started_at

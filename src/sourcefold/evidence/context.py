@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from sourcefold.evidence.explaining import only_stopped, remarks, totals, verdict, why_no_results
+from sourcefold.evidence.explaining import not_needed, only_stopped, remarks, totals, verdict, why_no_results
 from sourcefold.evidence.layout import GAP, GUIDE, excerpts, frame, heading, quoted
 from sourcefold.evidence.passages import Passage, Passages
 from sourcefold.evidence.tokens import estimate_tokens
@@ -214,6 +214,9 @@ def _accounts(
     bare = verdict(status, outcomes)
     full = f"{bare} {why_no_results(search, status, outcomes)}"
     brief = shorter = f"{bare} {why_no_results(search, status, outcomes, brief=True)}"
+    if unneeded := not_needed(status, outcomes):
+        short = [outcome for outcome in short if outcome not in unneeded]
+        full += f" Enough was found without {', '.join(each.source for each in unneeded)}."
     if short:
         reasons = "; ".join(f"{outcome.source} ({_reason(outcome)})" for outcome in short)
         names = ", ".join(

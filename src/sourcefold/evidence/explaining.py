@@ -45,6 +45,15 @@ def stopped_early(status: Status, outcomes: Sequence[Outcome]) -> bool:
     return status == "failed" and bool(short) and all(map(only_stopped, short))
 
 
+def not_needed(status: Status, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The sources that failed in a search that did well without them, if they would take several lines.
+
+    A refused key is not among them, since it is the user's to correct.
+    """
+    failed = [each for each in outcomes if each.error and each.error.kind != "auth" and not each.count]
+    return failed if status == "ok" and len(failed) > 1 else []
+
+
 def verdict(status: Status, outcomes: Sequence[Outcome]) -> str:
     """One short sentence, or none for a search that went well."""
     if stopped_early(status, outcomes):

@@ -1,6 +1,6 @@
 """A report's closing lines."""
 
-from sourcefold.evidence.explaining import remarks, totals, verdict, why_no_results
+from sourcefold.evidence.explaining import not_needed, remarks, totals, verdict, why_no_results
 from sourcefold.formats.wording import counted, troubles
 from sourcefold.report import Report
 
@@ -21,4 +21,7 @@ def notes(report: Report) -> list[str]:
 
 def caveats(report: Report) -> list[str]:
     """What a reader should know before trusting the list: notes, then failures."""
-    return notes(report) + troubles(report.outcomes)
+    unneeded = not_needed(report.status, report.outcomes)
+    lines = notes(report) + troubles(outcome for outcome in report.outcomes if outcome not in unneeded)
+    names = ", ".join(f"{each.source} ({each.error.kind})" for each in unneeded if each.error)
+    return lines + ([f"Enough was found without {names}; --format json has the details."] if names else [])

@@ -6,13 +6,15 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.client.remote import MAX_RESULTS, Arguments, SearchArguments
+from sourcefold.client.remote import MAX_RESULTS, Arguments, Queries, QueryText, SearchArguments
+from sourcefold.engine.batch import search_each
 from sourcefold.engine.core import now
 from sourcefold.evidence.context import document_page, document_passages
 from sourcefold.evidence.explaining import stopped_early
 from sourcefold.formats.citations import WRITERS
 from sourcefold.formats.sources import billing
 from sourcefold.matching.merging import merge
+from sourcefold.mcp.joint_context import LEAST_FOR_EACH_QUERY, joint_context
 from sourcefold.mcp.shown_works import ShownWorks
 from sourcefold.model import Error, Found, Hit, SourceState, UsageError, Work
 from sourcefold.query.arguments import MAX_QUERY_CHARS
@@ -26,6 +28,8 @@ Budget = Annotated[int, Meta(description="The most tokens that the reply may tak
 
 
 class SearchCall(SearchArguments, frozen=True, kw_only=True):
+    query: QueryText = ""
+    queries: Queries = ()
     budget: Budget = _DEFAULT_BUDGET
 
 
@@ -65,15 +69,23 @@ class Tools:
 
         Write two to six distinctive words, in the terms that an author would use: `speculative decoding
         draft model`. Every word must match, so with too few results drop one. Quote exact names and error
-        messages. An exact search: `(title:asthma OR wheez*) AND child* NOT author:smith`. Keep to one topic a
-        call, and put synonyms in `expansions`. Say "recent" or "papers" with `since` and `kinds`, not in the
-        query. To learn more from a result, `read` its id.
+        messages. An exact search: `(title:asthma OR wheez*) AND child* NOT author:smith`. Put synonyms in
+        `expansions`, and separate topics in `queries`. Say "recent" or "papers" with `since` and `kinds`, not
+        in the query. To learn more from a result, `read` its id.
         """
-        report = await self._client.search(call.query, **call.options())
-        context = await in_thread(report.context, call.budget)
-        if report.status == "failed" and not stopped_early(report.status, report.outcomes):
+        if not call.queries:
+            reports = [await self._client.search(call.query, **call.options())]
+            context = await in_thread(reports[0].context, call.budget)
+        else:
+            queries = [*filter(None, [call.query]), *call.queries]
+            if call.budget < (least := LEAST_FOR_EACH_QUERY * len(queries)):
+                raise UsageError(f"{len(queries)} queries need a budget of at least {least}")
+            each = search_each(self._client.engine, queries, call.options(), complete=False)
+            reports = [report async for report in each]
+            context = await in_thread(joint_context, reports, call.budget)
+        if all(each.status == "failed" and not stopped_early(each.status, each.outcomes) for each in reports):
             raise Error(context)
-        self._shown.keep(report.results)
+        self._shown.keep([work for report in reports for work in report.results])
         return context
 
     async def read(self, call: ReadCall) -> str:

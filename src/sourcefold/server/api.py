@@ -10,8 +10,17 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from sourcefold.client.asynchronous import AsyncClient, SearchOptions
-from sourcefold.client.remote import Arguments, SearchArguments, list_fields, one_of, read_arguments
+from sourcefold.client.remote import (
+    Arguments,
+    Queries,
+    QueryText,
+    SearchArguments,
+    list_fields,
+    one_of,
+    read_arguments,
+)
 from sourcefold.config.settings import MAX_TIMEOUT
+from sourcefold.engine.batch import search_each
 from sourcefold.model import SafeSearch, UsageError
 from sourcefold.report import Report
 from sourcefold.server.replies import json_reply
@@ -30,6 +39,11 @@ class SearchRequest(SearchArguments, frozen=True, kw_only=True):
     timeout: Timeout = MAX_TIMEOUT
 
 
+class BatchRequest(SearchRequest, frozen=True, kw_only=True):
+    query: QueryText = ""
+    queries: Queries
+
+
 class ReadRequest(Arguments, frozen=True, kw_only=True):
     url: Annotated[str, Meta(description="An http(s) URL of a page or a PDF.", max_length=8000)]
     timeout: Timeout = MAX_TIMEOUT
@@ -43,6 +57,14 @@ class Api:
         """Search. A search that failed is still a 200: see the report's `status` and `outcomes`."""
         query, options = await self._asked(request)
         return json_reply(await self._client.search(query, **options))
+
+    async def search_many(self, request: Request) -> Response:
+        """Several searches under one timeout: a report for each query, in order. Each fails alone."""
+        asked = await _arguments(request, BatchRequest)
+        options = {**asked.options(), "timeout": self._within_bounds(asked.timeout)}
+        queries = [*filter(None, [asked.query]), *asked.queries]
+        reports = search_each(self._client.engine, queries, options, complete=False)
+        return json_reply([report async for report in reports])
 
     async def stream(self, request: Request) -> Response:
         """Search, as server-sent reports: a `ranking` event as each source answers, then `report`."""

@@ -17,7 +17,7 @@ from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.model import Page, SourceError, SourceState, UsageError
 from sourcefold.report import Report
 from sourcefold.server.access import Access
-from sourcefold.server.api import Api, ReadRequest, SearchRequest
+from sourcefold.server.api import Api, BatchRequest, ReadRequest, SearchRequest
 from sourcefold.server.dialects.searxng import Searxng
 from sourcefold.server.metrics import Metrics
 from sourcefold.server.middleware import Middleware
@@ -50,6 +50,7 @@ def make_app(options: Options) -> ASGIApp:
     pages = Pages(client, access, Searxng(client))
     endpoints = [
         Endpoint("/v1/search", api.search, Report, SearchRequest),
+        Endpoint("/v1/search/many", api.search_many, list[Report], BatchRequest),
         Endpoint("/v1/search/stream", api.stream, None, SearchRequest),
         Endpoint("/v1/read", api.read, Page, ReadRequest),
         Endpoint("/v1/sources", api.sources, list[SourceState]),

@@ -1,0 +1,60 @@
+"""`search --queries FILE`: a report for each line, as JSON Lines."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, contextmanager
+from typing import Any
+
+from sourcefold.bibliography.files import read_bytes
+from sourcefold.cli.common import emit, is_terminal, warn, with_client
+from sourcefold.client.asynchronous import AsyncClient
+from sourcefold.config.settings import Settings
+from sourcefold.engine.batch import BatchProgress, search_each
+from sourcefold.formats.summary import headline
+from sourcefold.formats.wording import troubles
+from sourcefold.model import Status, UsageError
+from sourcefold.text.cleaning import shorten, tidy
+
+
+def search_file(path: str, options: dict[str, Any], settings: Settings) -> int:
+    """Each report is written once it and those before it have come, so an interruption loses none."""
+    data = read_bytes(path)
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}:{line}: the text is not {error.encoding}; save it as UTF-8") from None
+    if not (queries := [line for line in text.splitlines() if tidy(line)]):
+        raise UsageError(f"{path} has no query; give one on each line")
+    stdout, statuses = sys.stdout, Counter[Status]()
+
+    async def run(client: AsyncClient) -> None:
+        async with aclosing(search_each(client.engine, queries, options, progress)) as reports:
+            async for report in reports:
+                emit(report.to_json() + "\n", stdout)
+                statuses[report.status] += 1
+                if report.status == "failed":
+                    cause = next(iter(troubles(report.outcomes)), headline(report))
+                    warn(f"{shorten(report.query.text, 60, '…')}: {cause}")
+
+    with _progress_bar(len(queries)) as progress:
+        with_client(settings, run)
+    warn(f"Searched {len(queries):,}: " + ", ".join(f"{count:,} {name}" for name, count in statuses.items()))
+    return 1 if statuses["failed"] else 0
+
+
+@contextmanager
+def _progress_bar(total: int) -> Iterator[Callable[[BatchProgress], None] | None]:
+    # On a terminal that also shows the reports, they are the progress.
+    if not is_terminal(sys.stderr) or is_terminal(sys.stdout):
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Searching", total=total)
+        yield lambda progress: bar.update(task, completed=progress.done)
