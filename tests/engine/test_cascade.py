@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sourcefold.model import Health
 from sourcefold.ranking.diversity import health, visible_top
 from sourcefold.ranking.order import Candidate
+from support.paced import europepmc
 from support.server import HANG, Reply
 from support.upstreams import answer, anysearch, pages, rss, serve, statuses, tavily
 
@@ -23,9 +24,10 @@ def paths(server):
 
 
 def test_a_healthy_first_tier_is_all_that_is_asked(server, connect):
-    serve(server, "anysearch", "tavily", "arxiv", "openalex", "google_news")
+    first = {"anysearch", "tavily", "keenable", "arxiv", "openalex", "google_news"}
+    serve(server, *first)
     report = connect(cascade=UNHURRIED).search("otters", limit=9)
-    assert paths(server) == {"anysearch", "tavily", "arxiv", "openalex", "google_news"}
+    assert paths(server) == first
     assert (report.status, statuses(report)["bing"], statuses(report)["crossref"]) == (
         "ok",
         "skipped",
@@ -59,7 +61,7 @@ def test_a_straggler_within_its_grace_still_counts(server, connect):
 def test_failures_that_leave_a_lane_short_make_the_report_partial(server, connect):
     serve(server, "tavily")
     report = connect(cascade=UNHURRIED).search("otters", kinds="web")
-    assert (report.status, decisions(report)) == ("partial", ["fell_short", "exhausted"])
+    assert (report.status, decisions(report)) == ("partial", [*["fell_short"] * 3, "exhausted"])
     assert "brave" in paths(server)
 
 
@@ -93,9 +95,9 @@ def test_the_caller_can_decide_when_to_stop(server, connect):
     ]
 
 
-def test_a_wait_of_one_interval_is_excused_and_a_longer_one_rejected(server, connect):
-    serve(server, "arxiv", "openalex")
-    client = connect(cascade={"hedge_after": 1, "grace": 1}, arxiv={"min_interval": 2})
+def test_a_brief_wait_for_a_turn_is_excused_and_a_longer_one_rejected(server, connect):
+    serve(server, "arxiv", "openalex", europepmc=europepmc(pages("pmc")))
+    client = connect(cascade=UNHURRIED, arxiv={"min_interval": 0.3})
     client.search("first", sources="arxiv")
     assert statuses(client.search("otters", kinds="paper"))["arxiv"] == "ok"
     assert "crossref" not in paths(server)

@@ -75,7 +75,7 @@ def test_a_lane_that_would_fall_short_waits_for_the_earliest_turn_and_can_be_rep
     paced = {"arxiv": {"min_interval": 30}, "openalex": {"min_interval": 1.5}}
     client = connect(lanes={"paper": {"tiers": [["arxiv", "openalex"]]}}, **paced)
     client.search("first", kinds="paper")
-    report = client.search("otters", kinds="paper", timeout=60, record=tmp_path)
+    report = client.search("otters", kinds="paper", limit=5, timeout=60, record=tmp_path)
     assert (report.status, statuses(report)) == ("ok", {"arxiv": "rejected", "openalex": "ok"})
     assert [tier.sources for tier in report.receipt.lanes[0].run] == [("arxiv", "openalex"), ("openalex",)]
     assert client.replay(tmp_path) == report

@@ -182,3 +182,17 @@ async def test_a_search_can_be_reranked(connect, server):
     async with connect(berlin(server)) as client:
         assert ANSWER not in await call(client, "search", query=QUESTION, limit=1)
         assert ANSWER in await call(client, "search", query=QUESTION, limit=1, rerank=True)
+
+
+async def test_several_queries_share_one_budget_and_fail_alone(server, connect):
+    found = pages(
+        *(page(f"Tidal map {n}", f"https://h{n}.example/", " ".join(FILLER[:20])) for n in range(9))
+    )
+    async with connect(plan(server, tavily=found)) as client:
+        block = await call(client, "search", queries=["tidal", "tidal AND (", "harbour wall"], budget=900)
+        assert re.findall(r"^Query \d: (.*)", block, re.M) == ["tidal", "tidal AND (", "harbour wall"]
+        assert "malformed" in block
+        assert 600 < len(bpe_openai.get_encoding("o200k_base").encode(block)) <= 900
+        assert "@" in await call(client, "cite", ids=ids(block)[-1:])
+        refusal = await call(client, "search", fails=True, query=["a", "b", "c"], budget=300)
+        assert "budget of at least 600" in refusal

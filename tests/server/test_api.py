@@ -110,3 +110,17 @@ async def test_the_official_client_uses_the_tools_over_http(server, serve, mode)
         found = await client.call_tool("search", {"query": "tidal"})
         id = found.content[0].text.split("\n[")[1].split("]")[0]
         assert "2403.00001" in (await client.call_tool("cite", {"ids": [id]})).content[0].text
+
+
+def test_several_queries_give_a_report_each(server, serve):
+    served = serve(plan(server, tavily=PAGES))
+    posted = served.http.post("/v1/search/many", json={"queries": ["tidal", "tidal OR"], "limit": 1}).json()
+    assert [(each["status"], len(each["results"])) for each in posted] == [("ok", 1), ("failed", 0)]
+    assert len(served.get("/v1/search/many", queries=["tidal", "maps"]).json()) == 2
+    assert served.get("/v1/search/many", queries=["tidal"] * 30).status_code == 400
+
+
+def test_native_queries_for_several_sources_go_in_one_address(server, serve):
+    served = serve(plan(server, arxiv=PAPERS, tavily=PAGES))
+    report = served.get("/v1/search", q="tidal", native=["arxiv=ti:tides", "tavily=a=b"]).json()
+    assert [each["sent"] for each in report["outcomes"]] == ["ti:tides", "a=b"]

@@ -93,7 +93,7 @@ class SearchArguments(Arguments, frozen=True, kw_only=True):
 
 Queries = Annotated[
     tuple[str, ...],
-    Meta(description="In place of `query`: several, each with its own results.", max_length=MAX_QUERIES),
+    Meta(description="Further queries, each with its own results.", max_length=MAX_QUERIES),
 ]
 
 
@@ -105,8 +105,6 @@ def read_arguments[R: Arguments](given: Mapping[str, Any], shape: type[R]) -> R:
     values: dict[str, Any] = {}
     for written, value in given.items():
         name = shape.synonyms.get(written, written)
-        if name == "query" and isinstance(value, list) and len(value) > 1 and "queries" in is_list:
-            name = "queries"
         # "null" and "[]" are things to search for.
         items = [value] if name == "query" and isinstance(value, str) else _items(value)
         if not items:
@@ -118,6 +116,11 @@ def read_arguments[R: Arguments](given: Mapping[str, Any], shape: type[R]) -> R:
             value = str(value)  # A year, or a query such as 1984.
         if values.setdefault(name, value) is not value:
             raise UsageError(f"{name!r} is given twice")
+    if "queries" in is_list:
+        # Callers also give all their queries as one list, under either name.
+        first = values.get("query", [])
+        if every := [*(first if isinstance(first, list) else [first]), *values.get("queries", [])]:
+            values["query"], *values["queries"] = every
     try:
         return msgspec.convert(values, shape, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:

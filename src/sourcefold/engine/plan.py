@@ -27,7 +27,7 @@ _TIERS: dict[Kind, Tiers] = {
     "forum": (("hackernews", "stackexchange"),),
     "code": (("github",),),
     # Exa and You.com allow few searches a day, and the last tier often blocks a program.
-    "web": (("keenable", "anysearch", "tavily"), ("wikipedia", "bing"), ("youcom", "exa"), ("duckduckgo",)),
+    "web": (("anysearch", "tavily", "keenable"), ("wikipedia", "bing"), ("youcom", "exa"), ("duckduckgo",)),
 }
 _BROWSER_SOURCES = ("brave_browser", "bing_browser")
 

@@ -76,8 +76,8 @@ class FailingFeeds:
             self._change(name, None)
 
     def failed(self, location: str, error: SourceError, began: float) -> None:
-        """Our own network's failures do not count, nor those that the user must correct in the settings."""
-        is_ours = isinstance(error, Offline | Refusal) or error.kind in ("too_large", "invalid_request")
+        """Our own network's failures do not count, nor a size that the user may allow at any time."""
+        is_ours = isinstance(error, Offline | Refusal) or error.kind == "too_large"
         if not is_ours and self._resources.reachability.worked_since(began) is not False:
             self._change(fingerprint(location), (error.failure, clock() - began))
 

@@ -6,7 +6,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.client.remote import MAX_RESULTS, Arguments, Queries, QueryText, SearchArguments
+from sourcefold.client.remote import MAX_RESULTS, Arguments, Queries, SearchArguments
 from sourcefold.engine.batch import search_each
 from sourcefold.engine.core import now
 from sourcefold.evidence.context import document_page, document_passages
@@ -28,7 +28,6 @@ Budget = Annotated[int, Meta(description="The most tokens that the reply may tak
 
 
 class SearchCall(SearchArguments, frozen=True, kw_only=True):
-    query: QueryText = ""
     queries: Queries = ()
     budget: Budget = _DEFAULT_BUDGET
 
@@ -77,7 +76,7 @@ class Tools:
             reports = [await self._client.search(call.query, **call.options())]
             context = await in_thread(reports[0].context, call.budget)
         else:
-            queries = [*filter(None, [call.query]), *call.queries]
+            queries = [call.query, *call.queries]
             if call.budget < (least := LEAST_FOR_EACH_QUERY * len(queries)):
                 raise UsageError(f"{len(queries)} queries need a budget of at least {least}")
             each = search_each(self._client.engine, queries, call.options(), complete=False)

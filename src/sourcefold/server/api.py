@@ -41,7 +41,7 @@ class SearchRequest(SearchArguments, frozen=True, kw_only=True):
 
 class BatchRequest(SearchRequest, frozen=True, kw_only=True):
     query: QueryText = ""
-    queries: Queries
+    queries: Queries = ()
 
 
 class ReadRequest(Arguments, frozen=True, kw_only=True):
@@ -62,7 +62,7 @@ class Api:
         """Several searches under one timeout: a report for each query, in order. Each fails alone."""
         asked = await _arguments(request, BatchRequest)
         options = {**asked.options(), "timeout": self._within_bounds(asked.timeout)}
-        queries = [*filter(None, [asked.query]), *asked.queries]
+        queries = [asked.query, *asked.queries]
         reports = search_each(self._client.engine, queries, options, complete=False)
         return json_reply([report async for report in reports])
 
