@@ -36,6 +36,7 @@ LEFT_OUT = {
 
 # What the first matching command must print, or leave in a file. Any other is a search.
 SHOWS = {
+    r"^printf ": "",
     r"(>|--output) \S+$": None,
     r"^(mkdir|cp) ": "",
     r"--replay examples|rag\.py": "https://",
