@@ -81,7 +81,8 @@ def _judge(name: str, report: Report) -> Check:
 
 
 def _trouble(outcome: Outcome) -> str:
-    retry = "; `sourcefold cache clear --circuits` asks again now" if outcome.status == "circuit_open" else ""
+    is_resting = "not asked for another" in outcome.explanation
+    retry = "; `sourcefold cache clear --circuits` asks again now" if is_resting else ""
     return outcome.explanation + retry
 
 

@@ -51,3 +51,16 @@ def test_a_feed_that_ends_in_the_background_is_kept(server, connect):
     assert search(client, timeout=0.2).status == "timeout"
     time.sleep(1.5)
     assert (search(client).cached, len(server.seen("/slow"))) == (True, 1)
+
+
+def test_one_lost_request_does_not_lock_a_feed_out(server, connect):
+    client = connect(feeds={"urls": [server.route("/feed", HANG, GOOD)]})
+    assert [search(client, timeout=0.8).status for _ in range(2)] == ["timeout", "ok"]
+
+
+def test_a_feed_that_never_had_its_turn_at_the_host_is_not_blamed(server, connect):
+    feeds = {"urls": [server.route("/silent", HANG), server.route("/good", GOOD)], "max_per_host": 1}
+    for _ in range(3):
+        with connect(feeds=feeds) as client:
+            outcome = search(client, timeout=0.7)
+    assert (outcome.count, len(outcome.failed_parts)) == (2, 1)

@@ -176,3 +176,24 @@ def test_in_a_batch_the_timeout_is_for_each_answer_and_not_for_the_queue(server,
 def test_a_batch_with_bad_options_is_refused(connect, texts, options, message):
     with pytest.raises(UsageError, match=message):
         connect().search_many(texts, **options)
+
+
+async def test_a_burst_queues_before_it_spends_a_small_allowance(server):
+    services = PacedServices(server, **CAPPED, **SCRAPED)
+    reports = await at_once(services.config(), 20, kinds="web", timeout=60)
+    assert {(report.status, len(report.results)) for report in reports} == {("ok", 10)}
+    assert (services.requests["youcom"], services.requests["exa"], services.violations) == (0, 0, [])
+
+
+async def test_an_expansion_that_searches_share_does_not_stand_in_for_their_own_queries(server):
+    services = PacedServices(server, (0.1, 0.2))
+    reports = await at_once(services.config(), 20, kinds="paper", expansions=["enhydra"], timeout=60)
+    assert all(any(each.status == "ok" for each in report.outcomes) for report in reports)
+
+
+def test_a_batch_waits_for_a_slow_lane_and_past_a_sources_own_timeout(server, connect):
+    serve(server, "arxiv", "tavily", google_news=Reply(answer("google_news"), delay=0.6))
+    lanes = {"web": {"tiers": [["tavily"]]}, "paper": {"tiers": [["arxiv"]]}}
+    client = connect(lanes=lanes, cascade={"patience": 0.01}, arxiv={"min_interval": 0.5, "timeout": 0.7})
+    reports = client.search_many(queries(4), limit=5)
+    assert {each.status for report in reports for each in report.outcomes} == {"ok"}

@@ -1,6 +1,7 @@
 """`search --queries FILE`: a report for each line, as JSON Lines."""
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -26,7 +27,7 @@ def search_file(path: str, options: dict[str, Any], settings: Settings) -> int:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}:{line}: the text is not {error.encoding}; save it as UTF-8") from None
-    if not (queries := [line for line in text.splitlines() if tidy(line)]):
+    if not (queries := [line for line in re.split(r"\r\n?|\n", text) if tidy(line)]):
         raise UsageError(f"{path} has no query; give one on each line")
     stdout, statuses = sys.stdout, Counter[Status]()
 

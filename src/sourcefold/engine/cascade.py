@@ -46,13 +46,15 @@ class Cascade:
         stop: Stop | None,
         served_by: tuple[str, ...] = (),
         *,
-        complete: bool = False,
+        has_quota: Callable[[str], bool],
+        complete: bool,
     ) -> None:
         self.lane = lane
         self._settings = settings
         self._stop = stop
         self._served_by = served_by
         self._complete = complete
+        self._has_quota = has_quota
         others = (tuple(name for name in tier if name not in served_by) for tier in lane.tiers)
         self._tiers_left = [tier for tier in (served_by, *others) if tier]
         self._rounds: list[tuple[str, ...]] = []
@@ -108,18 +110,24 @@ class Cascade:
             return Orders()
         if self._rounds:
             self._runs.append(self._tier_run(tasks, "hedge" if len(due) > len(expected) else "fell_short"))
-        if self._tiers_left:
-            self._rounds.append(self._tiers_left.pop(0))
-            return Orders(start=self._rounds[-1])
-        earliest = min(busy, key=SourceTask.expected_wait)
-        self._rounds.append((earliest.name,))
-        return Orders(queue=earliest)
+        earliest = min(busy, key=SourceTask.expected_wait, default=None)
+        if earliest and (not self._tiers_left or self._would_rather_wait(earliest, time_left)):
+            self._rounds.append((earliest.name,))
+            return Orders(queue=earliest)
+        self._rounds.append(self._tiers_left.pop(0))
+        return Orders(start=self._rounds[-1])
 
     def receipt(self, tasks: Sequence[SourceTask], *, final: bool) -> LaneRun:
         runs = list(self._runs)
         if final and len(runs) < len(self._rounds):
             runs.append(self._tier_run(tasks, "stop" if self.lane.required is None else "exhausted"))
         return LaneRun(self.lane.name, self.lane.required, self.lane.tiers, tuple(runs))
+
+    def _would_rather_wait(self, busy: SourceTask, time_left: float) -> bool:
+        """A daily allowance is not spent to save a wait, and a batch does not draw a web engine's block."""
+        is_in_time = busy.expected_wait() + busy.overdue_after < time_left
+        is_scarce = all(map(self._has_quota, self._tiers_left[0]))
+        return is_in_time and (is_scarce or (self._complete and self.lane.name == "web"))
 
     def _be_satisfied(self, now: float, tasks: Sequence[SourceTask]) -> None:
         self._satisfied_at = now
@@ -151,8 +159,9 @@ class Cascade:
             return False
         if self._health.shortfall(replace(self.lane.required, upstreams=1)):
             return False
+        has_waited = any(task.has_queued for task in tasks)
         has_run_out = not self._tiers_left and any(task.is_capped for task in tasks)
-        return has_run_out or self._are_the_rest_capped(tasks)
+        return has_waited or has_run_out or self._are_the_rest_capped(tasks)
 
     def _are_the_rest_capped(self, tasks: Sequence[SourceTask]) -> bool:
         """Only on the web, whose later tiers have small allowances and block a caller who asks often."""

@@ -158,7 +158,8 @@ class Engine:
             nonlocal reported
             if progress := controls.get("progress"):
                 progress(Progress(run.outcomes, run.pending))
-            if on_report and run.outcomes and run.outcomes != reported:
+            has_news = run.outcomes != reported and any(each.status != "rejected" for each in run.outcomes)
+            if on_report and has_news:
                 findings, reported = await run.findings(), run.outcomes
                 if run.pending:
                     on_report(await build_report(findings, self.settings))

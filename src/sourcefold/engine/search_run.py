@@ -56,6 +56,7 @@ class SearchRun:
                 self._settings.cascade,
                 stop,
                 (served_by or {}).get(lane.name, ()),
+                has_quota=self._has_quota,
                 complete=mode.answer_timeout is not None,
             ): []
             for lane in lanes
@@ -77,8 +78,7 @@ class SearchRun:
     async def complete(self, ends_at: float, on_change: Callable[[], Awaitable[None]] | None = None) -> None:
         """`on_change` is called whenever something has happened and some source has yet to answer."""
         began, was_paused = clock(), False
-        timeout = self._mode.answer_timeout or ends_at - began
-        patience = self._settings.cascade.patience * max(1.0, timeout / _USUAL_TIMEOUT)
+        patience = self._settings.cascade.patience * max(1.0, (ends_at - began) / _USUAL_TIMEOUT)
         try:
             while True:
                 answered = [task for task in self.tasks if task.outcome]
@@ -110,13 +110,15 @@ class SearchRun:
         runs = (cascade.receipt(tasks, final=not self.pending) for cascade, tasks in self._tasks.items())
         return Findings(self._search, self._lanes, tuple(runs), self.tasks, merged)
 
+    def _has_quota(self, name: str) -> bool:
+        return self._runners.get(name, named=False).source.rate.daily_quota is not None
+
     async def _advance(self, cascade: Cascade, ends_at: float) -> float:
         """Carry out what the cascade decides, and return when to ask it again."""
         tasks, lane = self._tasks[cascade], cascade.lane
         while True:
             while cascade.must_judge(answered := [task for task in tasks if task.outcome]):
-                # An old answer is shown, but is no reason to stop looking for a current one.
-                merged = await self._merged(task for task in tasks if task.outcome and not task.outcome.stale)
+                merged = await self._merged(task for task in tasks if task.counts)
                 cascade.judge(clock(), tasks, answered, merged.candidates)
             orders = cascade.advance(clock(), tasks, time_left=ends_at - clock())
             for task in orders.cut:
@@ -131,7 +133,7 @@ class SearchRun:
 
     async def _give_up_on_stalled(self, patience: float) -> float:
         """A lane with no tier to turn to may hold up a full list only for `patience`."""
-        if len(self._lanes) == 1:
+        if len(self._lanes) == 1 or self._mode.answer_timeout:
             return inf
         wake_at = inf
         for task in [task for cascade, tasks in self._tasks.items() if cascade.is_stalled for task in tasks]:

@@ -59,6 +59,7 @@ class SourceTask:
         self._runner = runner
         self._search = search
         self._query = to_query(search, self.name)
+        self.has_queued = queues
         self._started_at = clock()
         self._turns = Turns(waits=queues or lane.required is None or len(lane.sources) == 1)
         self._deadlines: list[Deadline] = []
@@ -99,6 +100,14 @@ class SourceTask:
         return bool(self.outcome and self.outcome.error) and any(
             reply.error and reply.error.kind in ("quota", "rate_limited") for reply in self.replies
         )
+
+    @property
+    def counts(self) -> bool:
+        """Whether its hits help to satisfy the lane: not an old answer, nor one to only some phrasings."""
+        lacks_a_turn = any(
+            isinstance(reply.error, Refusal) and not reply.delivery.hits for reply in self.replies
+        )
+        return bool(self.outcome and not self.outcome.stale and not lacks_a_turn)
 
     @property
     def is_cached_now(self) -> bool:
@@ -142,11 +151,14 @@ class SourceTask:
         if reason := self._reason_to_skip():
             self.outcome = Outcome(source=self.name, status="skipped", notes=(reason,))
             return
-        ends_at = min(search_ends_at, self._started_at + (self.source.settings.timeout or inf))
+        own_timeout = self.source.settings.timeout or inf
+        ends_at = (
+            search_ends_at if mode.answer_timeout else min(search_ends_at, self._started_at + own_timeout)
+        )
         deadline = Deadline(
             ends_at, patient=self.lane.required is None, turns=self._turns, thorough=mode.thorough
         )
-        deadline.answer_timeout = mode.answer_timeout
+        deadline.answer_timeout = mode.answer_timeout and min(mode.answer_timeout, own_timeout)
         if mode.thorough and self.source.info.reads_documents:
             # Under one deadline for all, the feeds at the end of a long list would never be read.
             deadline.at, deadline.answer_timeout = inf, ends_at - self._started_at

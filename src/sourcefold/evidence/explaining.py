@@ -46,12 +46,16 @@ def stopped_early(status: Status, outcomes: Sequence[Outcome]) -> bool:
 
 
 def not_needed(status: Status, outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """The sources that failed in a search that did well without them, if they would take several lines.
+    """The sources that failed in a search that did well without them, unless it is one real failure.
 
     A refused key is not among them, since it is the user's to correct.
     """
     failed = [each for each in outcomes if each.error and each.error.kind != "auth" and not each.count]
-    return failed if status == "ok" and len(failed) > 1 else []
+    return (
+        failed
+        if status == "ok" and (len(failed) > 1 or all(each.status == "rejected" for each in failed))
+        else []
+    )
 
 
 def verdict(status: Status, outcomes: Sequence[Outcome]) -> str:

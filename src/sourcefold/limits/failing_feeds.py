@@ -14,7 +14,7 @@ from sourcefold.text.cleaning import duration
 from sourcefold.text.secrets import fingerprint
 
 # All feeds are one record, so that one look at the store serves all those of a search.
-_KEY = "failing:documents"
+_KEY = "circuit:documents"
 _TRUSTED_FOR = 1.0
 # Silence costs a search its whole deadline, so it is tolerated less often than a quick failure.
 _SILENCES, _QUICK_FAILURES = 2, 3

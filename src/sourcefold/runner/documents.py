@@ -63,6 +63,12 @@ class Obtained(NamedTuple):
     stale_because: Failure | None = None
 
 
+class _Fetch(NamedTuple):
+    task: asyncio.Task[Any]
+    deadline: Deadline
+    began: float
+
+
 class Documents:
     def __init__(self, source: ConfiguredSource, sender: Sender, resources: Resources) -> None:
         self._source = source
@@ -73,7 +79,7 @@ class Documents:
         self._parsing = asyncio.Lock()
         self._sharing: Sharing[Obtained] = Sharing()
         self._failing = FailingFeeds(resources)
-        self._unfinished: dict[str, asyncio.Task[Any]] = {}
+        self._unfinished: dict[str, _Fetch] = {}
 
     async def fetch(self, document: Document, deadline: Deadline, validators: dict[str, str]) -> Response:
         if document.is_local:
@@ -159,17 +165,24 @@ class Documents:
         await self._failing.check(location, deadline.answer_timeout or deadline.left)
         if deadline.thorough:
             return await self._noting(location, get(deadline), deadline.answer_timeout)
-        own = dataclasses.replace(deadline)
-        if not (task := self._unfinished.get(location)):
+        earlier = self._unfinished.pop(location, None)
+        # A request that has long been silent may be lost, so the feed is asked anew.
+        if earlier and began - earlier.began > deadline.left / 2:
+            earlier.task.cancel()
+            await asyncio.wait([earlier.task])
+            earlier = None
+        if not (fetch := earlier):
+            own = dataclasses.replace(deadline)
             task = self._resources.background.start(self._noting(location, get(own)), expendable=True)
+            fetch = _Fetch(task, own, began)
         try:
-            return await asyncio.shield(task)
+            return await asyncio.shield(fetch.task)
         except asyncio.CancelledError:
-            is_silent = own.sent_at is not None or location in self._unfinished
-            # Not when the caller has left, or the process was paused.
-            if is_silent and abs(deadline.left) < _LATE and not task.done() and clock() - began > _LATE / 2:
-                self._failing.failed(location, SourceError("timeout", "no answer in time"), began)
-            self._let_finish(location, task)
+            # Silence counts if it filled most of a search that ran to its deadline and was not paused.
+            sent_at = fetch.deadline.sent_at
+            if sent_at and abs(deadline.left) < _LATE and clock() - sent_at > max(_LATE, clock() - began) / 2:
+                self._failing.failed(location, SourceError("timeout", "no answer in time"), sent_at)
+            self._let_finish(location, fetch)
             raise
 
     async def _noting(
@@ -186,17 +199,21 @@ class Documents:
         self._failing.answered(location)
         return parsed
 
-    def _let_finish(self, location: str, task: asyncio.Task[Any]) -> None:
-        def forget(_: object) -> None:
+    def _let_finish(self, location: str, fetch: _Fetch) -> None:
+        def give_up() -> None:
+            if self._unfinished.get(location) is fetch:
+                fetch.task.cancel()
+
+        def forget(task: asyncio.Task[Any]) -> None:
             timer.cancel()
-            del self._unfinished[location]
+            if self._unfinished.get(location) is fetch:
+                del self._unfinished[location]
             if not task.cancelled():
                 task.exception()
 
-        if location not in self._unfinished:
-            timer = asyncio.get_running_loop().call_later(_OVERTIME if self._cache else 0, task.cancel)
-            self._unfinished[location] = task
-            task.add_done_callback(forget)
+        timer = asyncio.get_running_loop().call_later(_OVERTIME if self._cache else 0, give_up)
+        self._unfinished[location] = fetch
+        fetch.task.add_done_callback(forget)
 
     async def _load(self, cache: Cache, key: str, document: Document) -> Copy:
         if cache.store is None or not (visit := decode(await cache.store.get(key), Visit)):

@@ -62,7 +62,8 @@ class Api:
         """Several searches under one timeout: a report for each query, in order. Each fails alone."""
         asked = await _arguments(request, BatchRequest)
         options = {**asked.options(), "timeout": self._within_bounds(asked.timeout)}
-        queries = [asked.query, *asked.queries]
+        if not any(queries := [asked.query, *asked.queries]):
+            raise UsageError("give the queries as a list, in `queries`")
         reports = search_each(self._client.engine, queries, options, complete=False)
         return json_reply([report async for report in reports])
 
