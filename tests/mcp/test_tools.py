@@ -76,7 +76,7 @@ async def test_every_tool_in_one_session(server, connect, mode):
         listing = await call(client, "sources")
         assert "arxiv (paper): " in listing
         unusable = listing.partition("Only the user can turn on: ")[2]
-        assert {"exa", "feeds", "searxng"} <= set(re.findall(r"\w+", unusable))
+        assert {"serper", "feeds", "searxng"} <= set(re.findall(r"\w+", unusable))
 
 
 async def test_the_pages_of_a_url_hold_all_its_text_and_it_can_be_cited(server, connect):
@@ -160,15 +160,17 @@ async def test_a_call_cannot_reach_what_the_user_did_not_configure(server, conne
     sentinel, secret = server.route("/sentinel", ARTICLE), tmp_path / "secret.txt"
     secret.write_text("CANARY")
     endpoints = {
-        name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("exa", "tavily")
+        name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("serper", "tavily")
     }
-    async with connect({"sources": endpoints}, EXA_API_KEY="CANARY-1", TAVILY_API_KEY="CANARY-2") as client:
+    async with connect(
+        {"sources": endpoints}, SERPER_API_KEY="CANARY-1", TAVILY_API_KEY="CANARY-2"
+    ) as client:
         for name in ("endpoint", "feeds", "record", "config", "api_key", "proxy"):
             refusal = await call(client, "search", query="tides", fails=True, **{name: sentinel})
             assert f"unknown argument '{name}'" in refusal
         for target in (sentinel, str(secret), secret.as_uri()):
             assert "CANARY" not in await call(client, "read", target=target, fails=True)
-        assert "needs a key" in await call(client, "search", query="tides", sources=["exa"], fails=True)
+        assert "needs a key" in await call(client, "search", query="tides", sources=["serper"], fails=True)
         await call(client, "search", query="tides", sources=["tavily"])
     [request] = server.requests
     assert request.path == "/tavily"
@@ -180,3 +182,17 @@ async def test_a_search_can_be_reranked(connect, server):
     async with connect(berlin(server)) as client:
         assert ANSWER not in await call(client, "search", query=QUESTION, limit=1)
         assert ANSWER in await call(client, "search", query=QUESTION, limit=1, rerank=True)
+
+
+async def test_several_queries_share_one_budget_and_fail_alone(server, connect):
+    found = pages(
+        *(page(f"Tidal map {n}", f"https://h{n}.example/", " ".join(FILLER[:20])) for n in range(9))
+    )
+    async with connect(plan(server, tavily=found)) as client:
+        block = await call(client, "search", queries=["tidal", "tidal AND (", "harbour wall"], budget=900)
+        assert re.findall(r"^Query \d: (.*)", block, re.M) == ["tidal", "tidal AND (", "harbour wall"]
+        assert "malformed" in block
+        assert 600 < len(bpe_openai.get_encoding("o200k_base").encode(block)) <= 900
+        assert "@" in await call(client, "cite", ids=ids(block)[-1:])
+        refusal = await call(client, "search", fails=True, query=["a", "b", "c"], budget=300)
+        assert "budget of at least 600" in refusal

@@ -85,15 +85,17 @@ def test_read_gives_the_text_or_says_why_not(server, serve):
 
 def test_a_request_reaches_only_what_the_operator_configured(server, serve):
     sentinel = server.route("/sentinel", ARTICLE)
-    sources = {name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("exa", "tavily")}
+    sources = {
+        name: {"endpoint": server.route(f"/{name}", pages()), **UNPACED} for name in ("serper", "tavily")
+    }
     served = serve(
-        {"sources": sources}, "--sources", "tavily", EXA_API_KEY="exa-canary", TAVILY_API_KEY="tvly-chosen"
+        {"sources": sources}, "--sources", "tavily", SERPER_API_KEY="canary", TAVILY_API_KEY="tvly-chosen"
     )
     for name in ("endpoint", "feeds", "record", "proxy", "api_key"):
         assert served.get("/v1/search", query="tidal", **{name: sentinel}).status_code == 400
     assert served.get("/v1/read", url=sentinel).is_client_error
-    assert served.get("/v1/search", query="tidal", sources="exa").json()["status"] == "failed"
-    assert served.get("/search", q="tidal", engines="exa", format="json").json()["unresponsive_engines"]
+    assert served.get("/v1/search", query="tidal", sources="serper").json()["status"] == "failed"
+    assert served.get("/search", q="tidal", engines="serper", format="json").json()["unresponsive_engines"]
     assert not server.requests
 
     assert served.get("/v1/search", query="tidal").json()["status"] == "empty"
@@ -108,3 +110,17 @@ async def test_the_official_client_uses_the_tools_over_http(server, serve, mode)
         found = await client.call_tool("search", {"query": "tidal"})
         id = found.content[0].text.split("\n[")[1].split("]")[0]
         assert "2403.00001" in (await client.call_tool("cite", {"ids": [id]})).content[0].text
+
+
+def test_several_queries_give_a_report_each(server, serve):
+    served = serve(plan(server, tavily=PAGES))
+    posted = served.http.post("/v1/search/many", json={"queries": ["tidal", "tidal OR"], "limit": 1}).json()
+    assert [(each["status"], len(each["results"])) for each in posted] == [("ok", 1), ("failed", 0)]
+    assert len(served.get("/v1/search/many", queries=["tidal", "maps"]).json()) == 2
+    assert served.get("/v1/search/many", queries=["tidal"] * 30).status_code == 400
+
+
+def test_native_queries_for_several_sources_go_in_one_address(server, serve):
+    served = serve(plan(server, arxiv=PAPERS, tavily=PAGES))
+    report = served.get("/v1/search", q="tidal", native=["arxiv=ti:tides", "tavily=a=b"]).json()
+    assert [each["sent"] for each in report["outcomes"]] == ["ti:tides", "a=b"]

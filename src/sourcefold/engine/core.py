@@ -10,10 +10,11 @@ from sourcefold.config.settings import MAX_TIMEOUT, Settings
 from sourcefold.engine.build_report import build_report
 from sourcefold.engine.cascade import Stop
 from sourcefold.engine.plan import NAMED, Lane, make_plan
+from sourcefold.engine.repeats import Repeats
 from sourcefold.engine.rerank import ModelReranker, Rerank, Reranking, Stage, by_function
 from sourcefold.engine.search_run import Findings, SearchRun
 from sourcefold.engine.source_task import Mode, SourceTask
-from sourcefold.model import Outcome, Search, SourceState, UsageError
+from sourcefold.model import Outcome, Search, SourceState, UsageError, Work
 from sourcefold.query.arguments import with_full_names
 from sourcefold.ranking.order import Ranking
 from sourcefold.report import Report
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 _READING_SHARE = 0.4
 # And some for reranking: this share of it, up to so many seconds.
 _RERANKING_SHARE, _RERANKING_SECONDS = 0.2, 1.0
+# The seconds that a search of a batch may spend waiting for turns.
+_LONGEST_QUEUE = 120.0
 
 
 class Progress(NamedTuple):
@@ -125,29 +128,39 @@ class Engine:
         controls: Controls,
         recorder: Recorder | None = None,
         on_report: Callable[[Report], None] | None = None,
+        *,
+        complete: bool = False,
     ) -> Report:
-        """`on_report` gets a fresh ranking whenever a source has answered and others have not."""
+        """`on_report` gets a fresh ranking whenever a source has answered and others have not.
+
+        A `complete` search waits long for its turns, and its timeout is for each answer.
+        """
         ends_at = self.deadline(controls.get("timeout"))
         search = with_full_names(search, self.settings.full_name)
         lanes, fresh = self.plan(search), controls.get("fresh", False)
-        read = partial(self.reader.fill, deadline=ends_at, fresh=fresh) if search.full_text else None
         seconds = ends_at - clock()
-        for_reading = seconds * _READING_SHARE if read else 0.0
+        ends_at += _LONGEST_QUEUE * complete
+        for_reading = seconds * _READING_SHARE * search.full_text
         stage = await self._reranking(controls.get("rerank"), search, ends_at - for_reading / 2)
         for_reranking = min(seconds * _RERANKING_SHARE, _RERANKING_SECONDS) if stage else 0.0
-        mode = Mode(fresh)
+        mode = Mode(fresh, answer_timeout=seconds if complete else None)
         if recorder:
             recorder.prepare()
-            mode = Mode(fresh=True, wrapper_for=recorder.wrapper_for)
-        run = SearchRun(search, lanes, self.runners, mode, controls.get("stop"))
-        reported, reranking = 0, Reranking()
+            mode = mode._replace(fresh=True, wrapper_for=recorder.wrapper_for)
+        stop, repeats = controls.get("stop"), Repeats(search, lanes, self.resources, complete=complete)
+        # A caller's own `stop` may decide otherwise this time.
+        served_by = {} if mode.fresh or stop else await repeats.recall()
+        run = SearchRun(search, lanes, self.runners, mode, stop, served_by)
+        reported: list[Outcome] = []
+        reranking = Reranking()
 
         async def on_change() -> None:
             nonlocal reported
             if progress := controls.get("progress"):
                 progress(Progress(run.outcomes, run.pending))
-            if on_report and len(run.outcomes) > reported:
-                findings, reported = await run.findings(), len(run.outcomes)
+            has_news = run.outcomes != reported and any(each.status != "rejected" for each in run.outcomes)
+            if on_report and has_news:
+                findings, reported = await run.findings(), run.outcomes
                 if run.pending:
                     on_report(await build_report(findings, self.settings))
 
@@ -156,9 +169,14 @@ class Engine:
             reranking = await stage(ranking) if stage else reranking
             return reranking
 
+        async def read(works: list[Work]) -> list[Work]:
+            return await self.reader.fill(works, deadline=min(ends_at, clock() + seconds), fresh=fresh)
+
         await run.complete(ends_at - max(for_reading, for_reranking), on_change)
         findings = await run.findings()
-        report = await build_report(findings, self.settings, rerank, read)
+        if not stop:
+            repeats.remember(findings)
+        report = await build_report(findings, self.settings, rerank, read if search.full_text else None)
         for outcome in report.outcomes:
             self.resources.metrics[outcome.source].count(outcome)
         if recorder:
