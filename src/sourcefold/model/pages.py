@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from sourcefold.model.works import Work
+
 
 class Page(Struct, frozen=True, kw_only=True):
     url: str
@@ -10,3 +12,5 @@ class Page(Struct, frozen=True, kw_only=True):
     text: str
     truncated: bool = False
     """The text is not the whole, and its last line says why."""
+    work: Work | None = None
+    """The page as a work to cite, from what it says of itself: its authors, date, DOI and venue."""

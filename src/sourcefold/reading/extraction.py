@@ -43,10 +43,10 @@ def _by_kind(job: Job) -> Extract:
     if unsure or _TEXT_TYPE.fullmatch(media_type):
         _, text = html_to_unicode(job.content_type, job.body)
         if "html" in media_type and text.count("\0", 0, 4096) < 8:
-            return from_html(text, job.max_chars)
+            return from_html(text, job)
         if "\0" not in text[:4096]:
             is_html = (unsure or "xml" in media_type) and _HTML_START.match(text[:4096])
-            return from_html(text, job.max_chars) if is_html else Extract(text=text)
+            return from_html(text, job) if is_html else Extract(text=text)
     named = f" ({media_type})" if re.fullmatch(r"[a-z]{1,12}/[a-z0-9.+-]{1,80}", media_type) else ""
     raise SourceError(
         "invalid_response", f"this is a binary file{named}; only HTML, PDF and text can be read"

@@ -4,11 +4,13 @@ from typing import IO
 
 from msgspec import Struct, msgpack
 
-from sourcefold.model import Failure
+from sourcefold.model import Failure, Hit
 
 
 class Job(Struct, frozen=True, kw_only=True):
     body: bytes
+    url: str = ""
+    """Where the body came from, which its links are relative to."""
     content_type: str
     max_pdf_pages: int
     max_chars: int
@@ -19,6 +21,8 @@ class Job(Struct, frozen=True, kw_only=True):
 class Extract(Struct, frozen=True, kw_only=True, tag=True):
     title: str = ""
     text: str = ""
+    described: Hit | None = None
+    """What the document's own metadata says of it."""
     shortfall: str | None = None
     """What the text lacks, and why."""
     provisional: bool = False

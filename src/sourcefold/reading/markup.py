@@ -8,7 +8,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from selectolax.lexbor import LexborHTMLParser
 
 from sourcefold.model import SourceError
-from sourcefold.reading.jobs import Extract
+from sourcefold.reading.jobs import Extract, Job
 from sourcefold.reading.walls import BOT_CHECK, bot_check
 
 # In characters. Above the first, a page that speaks of CAPTCHAs or JavaScript is about them.
@@ -25,14 +25,14 @@ _FURNITURE = "(//nav | //footer)[not(.//main or .//article or .//h1)]"
 _REFRESH = re.compile(r"\s*\d(?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.I)
 
 
-def from_html(html: str, max_chars: int) -> Extract:
+def from_html(html: str, job: Job) -> Extract:
     page = LexborHTMLParser(html)
     title = _title(page)
     # Left to parse for itself, trafilatura rejects fragments and silently stops at 256 unclosed tags.
     parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, collect_ids=False)
     tree = document_fromstring((page.html or "").encode(), parser)
     shortfall = None
-    if len(html) > 2 * max_chars and _drop_beyond(tree, 2 * max_chars):
+    if len(html) > 2 * job.max_chars and _drop_beyond(tree, 2 * job.max_chars):
         shortfall = "the page is very long; raise `read.max_chars` for more"
     elif any(error.level == ErrorLevels.FATAL for error in parser.error_log):
         shortfall = "the rest of the page is too deeply nested to read"

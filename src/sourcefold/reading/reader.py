@@ -161,6 +161,7 @@ class Reader:
         found = await self._workers.extract(
             Job(
                 body=response.body,
+                url=without_userinfo(response.url),
                 content_type=response.headers.get("content-type", "").encode("ascii", "ignore").decode(),
                 max_pdf_pages=self._settings.max_pdf_pages,
                 max_chars=self._settings.max_chars,
