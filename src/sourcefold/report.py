@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from sourcefold.model import Answer, Image, Outcome, Receipt, Search, Status, UsageError, Work
+from sourcefold.model import Answer, Image, Lookup, Outcome, Receipt, Search, Status, UsageError, Work
 
 if TYPE_CHECKING:
     from sourcefold.evidence.quotations import Problem
@@ -37,6 +37,8 @@ class Report(Struct, frozen=True, kw_only=True):
     images: list[Image] = []
     notes: list[str] | UnsetType = UNSET
     """On the search as a whole, such as that there was no time to rerank. Unset in older reports."""
+    lookups: list[Lookup] | UnsetType = UNSET
+    """For a look-up, and for the seeds of a graph: what became of each identifier, in the order given."""
     receipt: Receipt | None = None
 
     def to_json(self) -> str:

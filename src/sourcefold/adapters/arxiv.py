@@ -1,8 +1,10 @@
 """arXiv's search API: https://info.arxiv.org/help/api/user-manual.html"""
 
 import re
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from itertools import batched
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
@@ -152,6 +154,9 @@ class Arxiv(Catalogue):
             dois = " OR ".join("doi:" + literal(Term(value), _BRACKETS) for value in values)
             feed = yield from self._ask(search_query=dois, max_results=size and 5 * size)
         return carrying(scheme, values, _hits(feed))
+
+    def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
+        return batched(values, 200 if scheme == "arxiv" else self.batch_size, strict=False)
 
     def _ask(self, **params: object) -> Steps[_Element]:
         headers = {"Accept": "application/atom+xml"}

@@ -1,6 +1,7 @@
 """Crossref's works search: https://api.crossref.org"""
 
 import re
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from msgspec import Raw, Struct, field
@@ -11,11 +12,13 @@ from sourcefold.source import (
     Flow,
     Hit,
     Info,
+    Notice,
     PaperType,
     Pause,
     Query,
     Rate,
     Response,
+    Sent,
     Skipped,
     Steps,
     decode_each,
@@ -24,7 +27,13 @@ from sourcefold.source import (
     plain,
 )
 from sourcefold.source.helpers.date_filters import day
-from sourcefold.source.helpers.identifier_lookup import Catalogue, is_missing_record, url_under
+from sourcefold.source.helpers.identifier_lookup import (
+    Catalogue,
+    clean_ids,
+    fitting,
+    is_missing_record,
+    url_under,
+)
 from sourcefold.source.helpers.keywords import send_for_ranking
 from sourcefold.source.helpers.paging import Page, Position, paged
 from sourcefold.source.helpers.paper_records import (
@@ -46,6 +55,14 @@ _HEADING = re.compile(r"^\s*<(?:jats:)?title>\s*(?:abstract|summary)\W*?</(?:jat
 _LIMIT = re.compile(r"([1-9]\d{0,5})/(\d{1,4})s", re.A)
 _VERSION_RELATIONS = ("is-preprint-of", "has-preprint", "is-version-of", "has-version", "is-identical-to")
 _RETRACTIONS = ("retraction", "withdrawal", "removal")
+_NOTICES = {
+    **dict.fromkeys(_RETRACTIONS, Notice("retraction")),
+    **dict.fromkeys(("correction", "erratum", "corrigendum"), Notice("correction")),
+    "expression_of_concern": Notice("expression_of_concern"),
+    "partial_retraction": Notice("partial_retraction"),
+}
+# No limit is documented, so a batch stays within the shortest that servers commonly set on an address.
+_BATCH_CHARS = 3800
 # Peer reviews and components repeat their paper's title; the rest are grants or whole journals.
 _NOT_PAPERS = ("peer-review", "component", "grant", "journal", "journal-volume", "journal-issue")
 _TYPES: dict[str | None, PaperType] = {
@@ -95,6 +112,7 @@ class _Relation(Struct, rename="kebab"):
 
 class _Update(Struct):
     type: str = ""
+    doi: str = field(name="DOI", default="")
     updated: _Date | None = None
 
 
@@ -157,6 +175,8 @@ class Crossref(Catalogue):
         cache_ttl=6 * 3600,
     )
     looks_up = ("doi",)
+    batch_size = 100
+    reads_references = True
 
     def rate(self) -> Rate:
         return Rate(min_interval=1 / 3, max_concurrency=3) if self.contact else self.info.rate
@@ -198,7 +218,17 @@ class Crossref(Catalogue):
         for value in (value for value in values if value not in together):
             if (response := (yield from self._get(url_under(self.endpoint, value)))).status != 404:
                 items.append(response.json(_WorkReply).message)
-        return (yield from _papers(items))
+        return [*map(_to_hit, (yield from decode_each(items, _Item)))]
+
+    def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
+        return fitting(values, self.batch_size, _BATCH_CHARS)
+
+    def find_reference(self, text: str) -> Flow:
+        yield Sent(text)
+        response = yield from self._get(
+            self.endpoint, **{"query.bibliographic": text}, rows=5, select=_FIELDS
+        )
+        yield from (yield from _papers(response.json(_SearchReply).message.items))
 
     def check(self, response: Response) -> None:
         if not is_missing_record(response, self.endpoint):
@@ -254,6 +284,11 @@ def _to_hit(item: _Item) -> Hit:
         ids=ids,
         score=item.score,
         related_dois=other_dois((each.id for each in versions if each.id_type == "doi"), item.doi),
+        notices=tuple(
+            Notice(notice.type, clean_ids({"doi": update.doi}).get("doi"), _date(update.updated))
+            for update in item.updated_by
+            if (notice := _NOTICES.get(update.type.lower()))
+        ),
     )
 
 

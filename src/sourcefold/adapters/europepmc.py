@@ -6,7 +6,7 @@ from typing import ClassVar
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from sourcefold.adapters.pubmed_records import LANGUAGE_TAGS, cited_dois
+from sourcefold.adapters.pubmed_records import LANGUAGE_TAGS, cited_dois, notices_in
 from sourcefold.source import (
     Author,
     Flow,
@@ -269,6 +269,7 @@ def _to_hit(record: _Record) -> Hit:
         open_access_url=next((copy.url for copy in copies if copy.availability_code in ("OA", "F")), None),
         ids=present(doi=record.doi, pmid=record.pmid, pmcid=record.pmcid),
         related_dois=other_dois(cited_dois(versions), record.doi),
+        notices=notices_in((link.type, link.reference) for link in links),
     )
 
 

@@ -1,7 +1,7 @@
 """OpenAlex's works search: https://developers.openalex.org"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Raw, Struct
 
@@ -34,6 +34,7 @@ from sourcefold.source.helpers.identifier_lookup import (
     ARXIV_DOI_PREFIX,
     Catalogue,
     clean_ids,
+    fitting,
     ids_in_url,
     is_missing_record,
     url_under,
@@ -52,6 +53,8 @@ from sourcefold.source.helpers.replies import present
 _MAX_UNTHROTTLED_OPERATORS = 5
 _BUDGET_SPENT = re.compile(rb'insufficient budget|"daily_budget"', re.I)
 _SEARCH_COST_USD = 0.001
+# A URL may have 8,190 bytes, and the other parameters need some.
+_BATCH_CHARS = 7300
 _HOW_TO_SET_A_KEY = (
     "get one at https://openalex.org/settings/api, set OPENALEX_API_KEY, "
     'and put `api_key_env = "OPENALEX_API_KEY"` under [sources.openalex]'
@@ -160,6 +163,7 @@ class OpenAlex(Catalogue):
         cache_ttl=6 * 3600,
     )
     looks_up = ("arxiv", "doi", "pmid")
+    batch_size = 100
 
     def rate(self) -> Rate:
         return Rate(min_interval=1 / 30) if self.api_key else self.info.rate
@@ -205,7 +209,7 @@ class OpenAlex(Catalogue):
             response = yield from self._get(
                 url_under(self.endpoint, f"{scheme}:{values[0]}"), {"select": _FIELDS}
             )
-            return (yield from _papers([] if response.status == 404 else [Raw(response.body)]))
+            return [] if response.status == 404 else [_to_hit(response.json(_Work))]
         wanted = [f'"{value}"' if "," in value else value for value in values]
         if scheme == "arxiv":
             # A published preprint loses its arXiv DOI here, but keeps its page as a location.
@@ -216,7 +220,11 @@ class OpenAlex(Catalogue):
             )
         size = 100 if len(values) > 1 else None
         params = {"filter": f"{scheme}:{'|'.join(wanted)}", "select": _FIELDS, "per_page": size}
-        return (yield from _papers((yield from self._list(params)).results))
+        return [*map(_to_hit, (yield from decode_each((yield from self._list(params)).results, _Work)))]
+
+    def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
+        # An arXiv id takes three of the filter's values.
+        return fitting(values, self.batch_size // 3 if scheme == "arxiv" else self.batch_size, _BATCH_CHARS)
 
     def check(self, response: Response) -> None:
         if response.status == 429 and _BUDGET_SPENT.search(response.body):

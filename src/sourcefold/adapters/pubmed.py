@@ -1,7 +1,8 @@
 """PubMed, through NCBI's E-utilities: https://www.ncbi.nlm.nih.gov/books/NBK25499/"""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import batched
 from typing import ClassVar
 
 from msgspec import Raw, Struct
@@ -42,6 +43,7 @@ from sourcefold.source.helpers.paper_records import counted, needs_post
 from sourcefold.source.helpers.replies import linked
 
 _LONGEST_READING = 500
+_RECORDS_AT_ONCE = 200
 _ERROR = re.compile(rb'<ERROR>|\A\s*\{.*?"ERROR"\s*:', re.S)
 
 
@@ -131,6 +133,9 @@ class PubMed(Catalogue):
         found = yield from self._search({"term": term}, Position(1, 5 * len(values)))
         return carrying(scheme, values, (yield from self._listed(found)))
 
+    def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
+        return batched(values, _RECORDS_AT_ONCE if scheme == "pmid" else self.batch_size, strict=False)
+
     def check(self, response: Response) -> None:
         if response.status == 400 and b"API key invalid" in response.body:
             raise SourceError("auth", "NCBI does not know this key; correct or remove it")
@@ -191,4 +196,5 @@ class PubMed(Catalogue):
             "email": self.contact,
             "api_key": self.api_key,
         }
-        return (yield from post(url, form=params) if needs_post(params.get("term")) else get(url, params))
+        is_long = needs_post(params.get("term")) or str(params.get("id")).count(",") + 1 >= _RECORDS_AT_ONCE
+        return (yield from post(url, form=params) if is_long else get(url, params))

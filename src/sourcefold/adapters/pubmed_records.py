@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from sourcefold.source import Author, Hit, PaperType, from_parts, interval
+from sourcefold.source import Author, Hit, Notice, PaperType, from_parts, interval
 from sourcefold.source.helpers.paper_records import content, other_dois, plain_abstract, plain_typed
 
 if TYPE_CHECKING:
@@ -29,6 +29,12 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _PREPRINT_SERVER = re.compile(r"\w*rxiv\b|Res Sq\b", re.I)
 _ID_NAMES = {"doi": "doi", "pmc": "pmcid"}
 _RETRACTIONS = ("RetractionIn", "RetractedandRepublishedIn")
+# By the type of link, in lower case and without spaces, since Europe PMC writes `Erratum in` for `ErratumIn`.
+_NOTICES = {
+    **dict.fromkeys(map(str.lower, _RETRACTIONS), Notice("retraction")),
+    "erratumin": Notice("correction"),
+    "expressionofconcernin": Notice("expression_of_concern"),
+}
 
 
 def to_hit(record: _Element) -> Hit:
@@ -90,6 +96,16 @@ def to_hit(record: _Element) -> Hit:
         open_access_url=_free_copy(listed),
         ids=ids,
         related_dois=other_dois(cited_dois(versions), ids["doi"]),
+        notices=notices_in(links),
+    )
+
+
+def notices_in(links: Iterable[tuple[str | None, str]]) -> tuple[Notice, ...]:
+    """From a record's links to other papers, each a type and a citation."""
+    return tuple(
+        Notice(notice.type, next(iter(other_dois(cited_dois([citation]), None)), None))
+        for relation, citation in links
+        if (notice := _NOTICES.get((relation or "").lower().replace(" ", "")))
     )
 
 

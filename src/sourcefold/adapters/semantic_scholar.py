@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from sourcefold.source import (
     Author,
@@ -24,7 +25,7 @@ from sourcefold.source import (
     post,
 )
 from sourcefold.source.helpers.date_filters import day
-from sourcefold.source.helpers.identifier_lookup import Catalogue, is_missing_record, url_under
+from sourcefold.source.helpers.identifier_lookup import Catalogue, clean_ids, is_missing_record, url_under
 from sourcefold.source.helpers.keywords import blank, send_for_ranking
 from sourcefold.source.helpers.paging import Page, Position, paged
 from sourcefold.source.helpers.paper_records import paper_url, plain_typed
@@ -101,6 +102,7 @@ class SemanticScholar(Catalogue):
         cache_ttl=6 * 3600,
     )
     looks_up = ("arxiv", "doi", "pmid", "pmcid")
+    batch_size = 500
     type_filters: ClassVar = {**_TYPES, "Review": "review"}
 
     def find(self, query: Query) -> Flow:
@@ -140,17 +142,29 @@ class SemanticScholar(Catalogue):
             return [] if response.status == 404 else [_to_hit(response.json(_Paper))]
         url = f"{papers}/batch?fields={_FIELDS}"
         response = yield from post(url, json={"ids": ids}, headers={"x-api-key": self.api_key})
-        return [_to_hit(paper) for paper in response.json(list[_Paper | None]) if paper]
+        if response.status == 400:
+            return []
+        answers = zip(values, response.json(list[_Paper | None]), strict=False)
+        return [_known_as(scheme, value, _to_hit(paper)) for value, paper in answers if paper]
 
     def check(self, response: Response) -> None:
         if response.status == 429 and not self.api_key:
             message = "the pool for callers without a key is full; try again later, or get a key"
             raise SourceError("rate_limited", message, retry_after=response.retry_after)
-        if not is_missing_record(response, self.endpoint):
+        knows_none = response.status == 400 and b"No valid paper ids" in response.body
+        if not (knows_none or is_missing_record(response, self.endpoint)):
             super().check(response)
 
     def _get(self, url: str, **params: object) -> Steps[Response]:
         return (yield from get(url, {**params, "fields": _FIELDS}, headers={"x-api-key": self.api_key}))
+
+
+def _known_as(scheme: str, value: str, hit: Hit) -> Hit:
+    """A record lists one identifier of each kind, though it answers to those of its other versions too."""
+    own = clean_ids(hit.ids).get(scheme)
+    if own is None:
+        return replace(hit, ids={**hit.ids, scheme: value})
+    return replace(hit, related_dois=(value,)) if scheme == "doi" and own != value else hit
 
 
 def _to_hit(paper: _Paper) -> Hit:

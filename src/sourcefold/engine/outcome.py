@@ -72,11 +72,36 @@ def account(source: str, replies: Sequence[Reply], phrasings: Sequence[str], cou
     )
 
 
+def combined(outcomes: Sequence[Outcome]) -> Outcome:
+    """One outcome for all the jobs that a source was asked in one call."""
+    failed = next((each for each in outcomes if each.error), None)
+    count, statuses = sum(each.count for each in outcomes), {each.status for each in outcomes}
+    status: SourceStatus = "ok" if count else "empty"
+    if "partial" in statuses or (failed and statuses & {"ok", "empty"}):
+        status = "partial"
+    elif failed or statuses == {"skipped"}:
+        status = (failed or outcomes[0]).status
+    return replace(
+        outcomes[0],
+        status=status,
+        count=count,
+        error=failed.error if failed else None,
+        filters=outcomes[-1].filters,
+        dropped=dict(sum((Counter(each.dropped) for each in outcomes), Counter[str]())),
+        truncated=any(each.truncated for each in outcomes),
+        notes=tuple(dict.fromkeys(note for each in outcomes for note in each.notes)),
+        cached=all(each.cached for each in outcomes),
+        stale=any(each.stale for each in outcomes),
+        elapsed_ms=sum(each.elapsed_ms for each in outcomes),
+        usage=total_usage([each.usage for each in outcomes if each.usage]),
+    )
+
+
 def _with_unseen_matches(delivery: Delivery) -> Delivery:
     """A service may end its pages before its own total. If none that came matched, the rest still may."""
     received = sum(delivery.dropped.values())
     rejected_all = "not_matching" in delivery.dropped and not delivery.hits
-    if delivery.truncated or not rejected_all or (delivery.total or 0) <= received:
+    if delivery.truncated or delivery.cursors or not rejected_all or (delivery.total or 0) <= received:
         return delivery
     return replace(delivery, truncated=True, notes=(*delivery.notes, stopped_after(received, 0)))
 

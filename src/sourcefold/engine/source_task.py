@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from sourcefold.engine.outcome import account, passing
 from sourcefold.engine.plan import NAMED, Lane
 from sourcefold.limits.rate import BRIEF_WAIT
-from sourcefold.model import Outcome, Refusal, Search, SourceError
+from sourcefold.model import Outcome, Refusal, Search, SourceError, Terms
+from sourcefold.model.jobs import Harvest, Job
 from sourcefold.query.arguments import to_query
 from sourcefold.query.filters import Filters
 from sourcefold.ranking.order import Ballot
@@ -48,6 +49,7 @@ class SourceTask:
         mode: Mode,
         *,
         queues: bool = False,
+        job: Job | None = None,
     ) -> None:
         self.source = runner.source
         self.name = runner.source.name
@@ -59,6 +61,9 @@ class SourceTask:
         self._runner = runner
         self._search = search
         self._query = to_query(search, self.name)
+        if job:
+            terms = self._query.terms if isinstance(job, Harvest) else Terms()
+            self._query = replace(self._query, terms=terms, job=job)
         self.has_queued = queues
         self._started_at = clock()
         self._turns = Turns(waits=queues or lane.required is None or len(lane.sources) == 1)
@@ -216,10 +221,8 @@ class SourceTask:
         source = self.source
         filters = Filters(self._query, source.adapter.upstream_filters(questions[0].query))
         dropped: Counter[str] = Counter()
-        lists = [
-            passing(reply.delivery, self.name, filters, dropped)[: source.settings.max_results]
-            for reply in self.replies
-        ]
+        most = None if self._query.job else source.settings.max_results
+        lists = [passing(reply.delivery, self.name, filters, dropped)[:most] for reply in self.replies]
         self.ballots = [
             Ballot(self.lane.name, source.upstream, source.settings.weight, each) for each in lists
         ]

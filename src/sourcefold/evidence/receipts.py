@@ -17,7 +17,8 @@ def _digest(domain: str, value: Any) -> str:
 
 
 def _part_digests(report: Mapping[str, Any]) -> dict[str, str]:
-    account = {name: value for name, value in report.items() if name not in ("query", "results", "receipt")}
+    others = report.keys() - {"query", "results", "receipt"}
+    account = {name: report[name] for name in others if report[name] is not msgspec.UNSET}
     return {
         "query_digest": _digest("query", report.get("query")),
         "results_digest": _digest("results", report.get("results")),

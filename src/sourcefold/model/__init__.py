@@ -16,6 +16,7 @@ from sourcefold.model.errors import (
     UsageError,
     unknown_name,
 )
+from sourcefold.model.lookups import Lookup
 from sourcefold.model.outcomes import FailedPart, FilterHandling, Outcome, SourceStatus, Status
 from sourcefold.model.pages import Page
 from sourcefold.model.query import Filter, PublicationType, Query, SafeSearch, Search, Terms
@@ -30,6 +31,7 @@ from sourcefold.model.works import (
     Hit,
     Image,
     Kind,
+    Notice,
     PaperType,
     Score,
     Sighting,

@@ -16,6 +16,8 @@ class Delivery(Struct, frozen=True, kw_only=True, omit_defaults=True):
     answers: tuple[Answer, ...] = ()
     images: tuple[Image, ...] = ()
     total: int | None = None
+    cursors: tuple[str, ...] = ()
+    """For a job: those of the pages that follow."""
     sent: str = ""
     notes: tuple[str, ...] = ()
     truncated: bool = False

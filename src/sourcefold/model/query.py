@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+from sourcefold.model.jobs import Job
 from sourcefold.model.query_tree import EVERYTHING, Node, Term, clauses, groups_in, terms_in
 from sourcefold.model.works import Kind, PaperType
 
@@ -106,6 +107,8 @@ class Query(Struct, frozen=True, kw_only=True):
     newest_first: bool = False
     """Sort by date where the service can do so without harm."""
     now: datetime
+    job: Job | None = None
+    """What is asked in place of a search. The runtime then calls that job's method, and not `search`."""
 
     @property
     def text(self) -> str:

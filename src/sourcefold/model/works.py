@@ -29,6 +29,14 @@ class Author(Struct, frozen=True):
         return cls(name, id, family or None, given or None, suffix or None)
 
 
+class Notice(Struct, frozen=True):
+    """A later publication that corrects a paper, casts doubt on it or retracts it."""
+
+    type: Literal["correction", "expression_of_concern", "partial_retraction", "retraction"]
+    doi: str | None = None
+    date: str | None = None
+
+
 class Description(Struct, frozen=True, kw_only=True):
     """The fields that a hit and a work share. All text is plain, never markup."""
 
@@ -83,6 +91,7 @@ class Hit(Description, frozen=True, kw_only=True):
     """The link may be other works' too: other entries of the feed have it, or it comes from a reference."""
     related_dois: tuple[str, ...] = ()
     """DOIs that the source declares to be other versions of this work."""
+    notices: tuple[Notice, ...] = ()
     extra: dict[str, Any] = {}
     """JSON values particular to the source."""
 
@@ -152,6 +161,10 @@ class Work(Description, frozen=True, kw_only=True):
     sources: tuple[str, ...] = ()
     hits: tuple[Sighting, ...] = ()
     score: Score = Score()
+    notices: tuple[Notice, ...] | UnsetType = UNSET
+    """Set by look-ups, the citation graph and collections, where a source knows of any."""
+    seeds: tuple[str, ...] | UnsetType = UNSET
+    """In the citation graph: the identifiers that led to it."""
 
 
 class Answer(Struct, frozen=True, kw_only=True):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from sourcefold.index.search import with_best_entries
 from sourcefold.model import Delivery, Failure, Query, Refusal, SourceError
+from sourcefold.model.jobs import Harvest, Job, Links, LookUp, Reference
 from sourcefold.model.query_tree import clauses
 from sourcefold.query.off_topic import is_off_topic
 from sourcefold.query.prose import ENOUGH_RESULTS, relaxation_note, relaxed
@@ -120,10 +121,24 @@ class AdapterRun:
             raise SourceError("invalid_request", missing)
         if clauses(self._query.checked).parts:
             yield CHECKED
+        if self._query.job:
+            yield from self._do(self._query.job)
+            return
         yield from self._adapter.search(self._query)
         info, terms = self._adapter.info, self._query.terms
         if terms.may_miss and info.reads_operators and not (info.loose or info.can_list):
             yield from self._search_relaxed(self._collector.delivery())
+
+    def _do(self, job: Job) -> Flow:
+        match job:
+            case LookUp(scheme, values):
+                yield from (yield from self._adapter.look_up(scheme, values))
+            case Reference(text):
+                yield from self._adapter.find_reference(text)
+            case Links():
+                yield from self._adapter.links(self._query, job)
+            case Harvest():
+                yield from self._adapter.harvest(self._query, job)
 
     def _search_relaxed(self, first: Delivery) -> Flow:
         """Ask for works with only some of a sentence's words, if too few have them all."""

@@ -17,7 +17,7 @@ from sourcefold.model import (
     SourceError,
 )
 from sourcefold.query.matcher import shows
-from sourcefold.source import Accounting, Dropped, Note, Sent, Skipped, Source, Total, Truncated
+from sourcefold.source import Accounting, Dropped, Next, Note, Sent, Skipped, Source, Total, Truncated
 from sourcefold.source.steps import Finding
 from sourcefold.text.cleaning import tidy, visible
 from sourcefold.text.dates import instant
@@ -104,6 +104,7 @@ class Collector:
                 if isinstance(image, Image) and (url := web_url(image.url))
             ),
             total=next(totals, None),
+            cursors=tuple(each.cursor for each in findings if isinstance(each, Next)),
             sent=" | ".join(filter(None, sent)),
             notes=tuple(dict.fromkeys(notes)),
             truncated=any(isinstance(stop, Truncated) for stop in stops),

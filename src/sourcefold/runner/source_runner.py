@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from sourcefold.limits.circuit import EXCUSED, Admission, Circuit, is_doubtful
 from sourcefold.model import CLOSED, CutOff, Delivery, Error, FailedPart, Query, Refusal, Search, SourceError
+from sourcefold.model.jobs import Harvest
 from sourcefold.runner.adapter_run import AdapterRun, internal_error
 from sourcefold.runner.documents import Documents
 from sourcefold.runner.executor import LiveExecutor, Wrapper
@@ -226,7 +227,9 @@ class SourceRunner:
             if early:
                 early.cancel()
         delivery = await run.delivery(live.deadline)
-        if self._cache and Reply(delivery, run.error, stale=bool(live.stale)).can_be_cached:
+        # A collection keeps its own pages, which would crowd all else out of the cache.
+        is_wanted = not isinstance(question.query.job, Harvest)
+        if self._cache and is_wanted and Reply(delivery, run.error, stale=bool(live.stale)).can_be_cached:
             self._cache.put(key, delivery, self.source.cache_ttl + STALE_FOR)
         return delivery
 

@@ -10,6 +10,7 @@ from sourcefold.model import (
     Hit,
     Image,
     Kind,
+    Notice,
     PaperType,
     PublicationType,
     Query,
@@ -18,6 +19,7 @@ from sourcefold.model import (
     Term,
     Terms,
 )
+from sourcefold.model.jobs import Direction, Harvest, Links
 from sourcefold.source.base import Options, Source
 from sourcefold.source.compiling import (
     covering_period,
@@ -27,13 +29,14 @@ from sourcefold.source.compiling import (
     site_operators,
 )
 from sourcefold.source.http import Request, Response, get, post, status_error, unexpected
-from sourcefold.source.info import Info, Key, Rate
+from sourcefold.source.info import Harvesting, Info, Key, Rate
 from sourcefold.source.steps import (
     Accounting,
     Call,
     Document,
     Dropped,
     Flow,
+    Next,
     Note,
     Parallel,
     Pause,
@@ -55,18 +58,24 @@ __all__ = [
     "Answer",
     "Author",
     "Call",
+    "Direction",
     "Document",
     "Dropped",
     "Entry",
     "ErrorKind",
     "Filter",
     "Flow",
+    "Harvest",
+    "Harvesting",
     "Hit",
     "Image",
     "Info",
     "Key",
     "Kind",
+    "Links",
+    "Next",
     "Note",
+    "Notice",
     "Options",
     "PaperType",
     "Parallel",

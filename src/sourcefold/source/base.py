@@ -1,15 +1,17 @@
 """The class that every source extends."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 
-from sourcefold.model import Filter, Query
+from sourcefold.model import Filter, Hit, Query
+from sourcefold.model.jobs import Direction, Harvest, Links
 from sourcefold.source.http import Response, status_error
-from sourcefold.source.info import Info, Rate
-from sourcefold.source.steps import Flow
+from sourcefold.source.info import Harvesting, Info, Rate
+from sourcefold.source.steps import Flow, Steps
 
 
 class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -59,10 +61,23 @@ class Source:
 
     A source with settings declares a nested `Options` class, and `options: Options` for type checkers.
     `sourcefold.source.helpers` has paging and error tables; `sourcefold.testing.replay` runs a source.
+
+    A source of papers may also offer `look_up`, `find_reference`, `links` and `harvest`. They follow the same
+    protocol, and each is called only if the class attribute that names it is set.
     """
 
     info: ClassVar[Info]
     Options: ClassVar[type[Any]] = Options
+    looks_up: ClassVar[tuple[str, ...]] = ()
+    """The kinds of identifier that `look_up` takes, in order of preference."""
+    batch_size: ClassVar[int] = 25
+    """The most that it takes at once."""
+    reads_references: ClassVar[bool] = False
+    """It has `find_reference`."""
+    graph: ClassVar[tuple[Direction, ...]] = ()
+    """The directions in which `links` leads. The source must also have `look_up`, which finds the seeds."""
+    harvesting: ClassVar[Harvesting | None] = None
+    """Set if it has `harvest`."""
 
     def __init__(
         self,
@@ -79,6 +94,29 @@ class Source:
 
     def search(self, query: Query) -> Flow:
         """Yield requests, and hits with the best first. The class docstring has the protocol."""
+        raise NotImplementedError
+
+    def look_up(self, scheme: str, values: tuple[str, ...]) -> Steps[list[Hit]]:
+        """Return those of the works that the service has, in any order, each with its identifier."""
+        raise NotImplementedError
+
+    def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
+        """`values` in the groups that `look_up` takes."""
+        return batched(values, self.batch_size, strict=False)
+
+    def find_reference(self, text: str) -> Flow:
+        """Yield the few works that a whole entry of a reference list most resembles."""
+        raise NotImplementedError
+
+    def links(self, query: Query, job: Links) -> Flow:
+        """Yield one page of hits, any `Total`, and `Next` if there are more. `query` has only the filters."""
+        raise NotImplementedError
+
+    def harvest(self, query: Query, job: Harvest) -> Flow:
+        """Yield `Sent`, `Total`, one page of hits, and a `Next` for each page that it can now tell of.
+
+        For a job that is `count_only`, the first two are enough, with a `Note` on any cost.
+        """
         raise NotImplementedError
 
     def lacks(self) -> str | None:

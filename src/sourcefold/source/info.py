@@ -1,5 +1,6 @@
 """What a source says about itself."""
 
+from datetime import timedelta
 from typing import Literal
 
 from msgspec import Struct
@@ -24,6 +25,15 @@ class Rate(Struct, frozen=True, kw_only=True):
     daily_quota: int | None = None
     quota_zone: str = "UTC"
     """The time zone at whose midnight the quota resets."""
+
+
+class Harvesting(Struct, frozen=True, kw_only=True):
+    """How a service gives every match of a query."""
+
+    page_size: int
+    cap: int | None = None
+    """The most that it gives for one query. Beyond that, it is asked about windows of time."""
+    shortest_window: timedelta = timedelta(days=1)
 
 
 class Info(Struct, frozen=True, kw_only=True):

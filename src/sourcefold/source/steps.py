@@ -30,6 +30,12 @@ class Total(Struct, frozen=True):
     count: int | None
 
 
+class Next(Struct, frozen=True):
+    """In `links` or `harvest`: a further page. Its job gets `cursor`, perhaps in another process."""
+
+    cursor: str
+
+
 class Truncated(Struct, frozen=True):
     """The source stopped before the end of what was asked for; its outcome is `partial`."""
 
@@ -104,7 +110,9 @@ class Parallel(Struct, frozen=True):
 
 
 Exchange = Request | Document | Render | Call
-Finding = Hit | Shelf | Answer | Image | Sent | Note | Total | Truncated | Skipped | Dropped | Accounting
+Finding = (
+    Hit | Shelf | Answer | Image | Sent | Note | Total | Next | Truncated | Skipped | Dropped | Accounting
+)
 Step = Exchange | Finding | Pause | Parallel
 type Steps[T] = Generator[Step, Any, T]
 """A part of a flow that returns a value: `value = yield from part()`."""

@@ -7,11 +7,12 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from sourcefold.model import UsageError, unknown_name
+from sourcefold.model.windows import Window
 from sourcefold.text.dates import instant
 from sourcefold.text.private_urls import public_url
 from sourcefold.watch.model import Gap, Item, Watch, WatchDigest, WatchStanding
 from sourcefold.watch.notices import Notices, inferred, with_reported
-from sourcefold.watch.windows import Cursor, Window, joined
+from sourcefold.watch.windows import Cursor, joined
 
 _RECENT = timedelta(days=60)
 _ALWAYS_RECENT = 100

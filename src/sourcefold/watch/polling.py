@@ -13,12 +13,13 @@ from sourcefold.engine.core import Engine
 from sourcefold.engine.outcome import total_usage
 from sourcefold.index.search import entry_key
 from sourcefold.model import Failure, Found, Hit, Outcome, Query, Search, UsageError
+from sourcefold.model.windows import DAY, MINUTE, Window, midnight
 from sourcefold.query.arguments import to_query
 from sourcefold.query.matcher import shows
 from sourcefold.text.dates import instant, interval, overlaps, window
 from sourcefold.watch.model import Watch
 from sourcefold.watch.planning import PollPlan, plan_polls, to_search
-from sourcefold.watch.windows import DAY, MINUTE, Cursor, Window, joined, midnight
+from sourcefold.watch.windows import Cursor, joined
 
 # A watch gets this many times a search's timeout, since nobody waits for it and its pages are large.
 _PATIENCE = 3

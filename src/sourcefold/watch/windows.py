@@ -1,30 +1,12 @@
-"""The windows of time that a source is asked about, and the cursor that says how far it has been read."""
+"""The cursor that says how far a source has been read."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-DAY = timedelta(days=1)
-MINUTE = timedelta(minutes=1)
-
-
-class Window(NamedTuple):
-    start: datetime
-    end: datetime
-    """Just past the window."""
-
-    def halves(self, step: timedelta) -> list[Window]:
-        """The older and the newer half, in whole steps; none if the window is only one step long."""
-        if not (steps := (self.end - self.start) // step // 2):
-            return []
-        middle = self.start + steps * step
-        return [Window(self.start, middle), Window(middle, self.end)]
-
-    def holds(self, other: Window) -> bool:
-        return self.start <= other.start and other.end <= self.end
+from sourcefold.model.windows import Window
 
 
 class Cursor(Struct, frozen=True, kw_only=True):
@@ -51,10 +33,6 @@ class Cursor(Struct, frozen=True, kw_only=True):
         checked = min(self.newest or self.since, now)
         to_review = tuple(window for window in self.to_review if window.start < now)
         return replace(self, checked=checked, to_review=to_review)
-
-
-def midnight(moment: datetime) -> datetime:
-    return moment.replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def joined(windows: Iterable[Window]) -> list[Window]:

@@ -1,31 +1,23 @@
 """The base of sources that search by keyword, and may look a work up by its identifier."""
 
-from collections.abc import Collection, Iterable, Mapping
-from itertools import batched
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import ClassVar
 from urllib.parse import quote, urlsplit
 
-from sourcefold.source import Filter, Flow, Hit, Note, Query, Response, Sent, Skipped, Source, Steps
+from sourcefold.source import Filter, Flow, Hit, Note, Query, Response, Sent, Skipped, Source
 from sourcefold.text.identifiers import ARXIV_DOI_PREFIX as ARXIV_DOI_PREFIX
 from sourcefold.text.identifiers import clean_ids as clean_ids
 from sourcefold.text.identifiers import ids_in_url as ids_in_url
 
 _ID_NAMES = {"arxiv": "an arXiv id", "doi": "a DOI", "pmid": "a PMID", "pmcid": "a PMCID"}
+_CHARS_AROUND_A_VALUE = len("%2Cdoi%3A")
 
 
 class Catalogue(Source):
-    looks_up: ClassVar[tuple[str, ...]] = ()
-    """The kinds of identifier that `look_up` takes, in order of preference."""
-    batch_size: ClassVar[int] = 25
-    """The most that it takes at once."""
     type_filters: ClassVar[Mapping[str, str]] = {}
     """Where the service can filter by only some types: each of its filters, and the type that it keeps."""
 
     def find(self, query: Query) -> Flow:
-        raise NotImplementedError
-
-    def look_up(self, scheme: str, values: tuple[str, ...]) -> Steps[list[Hit]]:
-        """Return those of the works that the service has, in any order."""
         raise NotImplementedError
 
     def search(self, query: Query) -> Flow:
@@ -44,7 +36,7 @@ class Catalogue(Source):
         yield Sent(" ".join(f"{scheme}:{value}" for scheme, values in asked.items() for value in values))
         missing = []
         for scheme, values in asked.items():
-            for batch in batched(values, self.batch_size, strict=False):
+            for batch in self.batches(scheme, values):
                 hits = yield from self.look_up(scheme, batch)
                 found = [clean_ids(hit.ids).get(scheme) for hit in hits]
                 places = [batch.index(value) if value in batch else len(batch) for value in found]
@@ -63,6 +55,21 @@ class Catalogue(Source):
         """The service's filters for all of `types`, or none if it lacks one."""
         known = self.type_filters
         return [name for name in known if known[name] in types] if set(types) <= {*known.values()} else []
+
+
+def fitting(values: Iterable[str], most: int, chars: int) -> Iterator[tuple[str, ...]]:
+    """`values` in batches of at most `most`, each of which takes at most about `chars` in an address."""
+    batch: list[str] = []
+    length = 0
+    for value in values:
+        own = len(quote(value, safe="")) + _CHARS_AROUND_A_VALUE
+        if batch and (len(batch) == most or length + own > chars):
+            yield tuple(batch)
+            batch, length = [], 0
+        batch.append(value)
+        length += own
+    if batch:
+        yield tuple(batch)
 
 
 def carrying(scheme: str, values: Collection[str], hits: Iterable[Hit]) -> list[Hit]:

@@ -1,0 +1,127 @@
+"""One call's dealings with the sources: which to ask, what each did, and the report that comes of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypedDict
+
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from sourcefold.engine.core import Engine
+from sourcefold.engine.jobs import JobResult, ask_job
+from sourcefold.engine.outcome import combined
+from sourcefold.engine.source_task import Mode
+from sourcefold.evidence.receipts import make_receipt
+from sourcefold.matching.merging import merge
+from sourcefold.model import Found, Lookup, Outcome, Search, Status, UsageError, Work, unknown_name
+from sourcefold.model.jobs import Job
+from sourcefold.query.arguments import Names, with_full_names
+from sourcefold.report import Report
+from sourcefold.runtime.tasks import in_thread
+from sourcefold.source import Source
+
+# A batch or a long page takes a service longer than a search does.
+_PATIENCE = 3
+
+
+class Controls(TypedDict, total=False):
+    sources: Names
+    timeout: float | None
+    """For each answer of a service. Waiting for a turn does not count."""
+    fresh: bool
+
+
+def check_names(options: Mapping[str, Any], known: Any) -> None:
+    """`known` is the TypedDict of a function's options."""
+    if unknown := options.keys() - known.__optional_keys__:
+        raise UsageError(unknown_name("argument", min(unknown), known.__optional_keys__))
+
+
+class Inquiry:
+    def __init__(self, engine: Engine, search: Search, controls: Controls) -> None:
+        self.search = with_full_names(search, engine.settings.full_name)
+        self._engine = engine
+        self._outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
+        engine.deadline(timeout := controls.get("timeout"))
+        seconds = timeout or _PATIENCE * engine.settings.timeout
+        self._mode = Mode(bool(controls.get("fresh")), answer_timeout=seconds)
+
+    def adapter(self, name: str) -> Source:
+        return self._engine.source(name, named=name in self.search.sources).adapter
+
+    def require(self, can: Callable[[type[Source]], object], what: str) -> None:
+        """Raise if the caller named a source that cannot do `what`."""
+        settings = self._engine.settings
+        for name in self.search.sources:
+            if not can(settings.adapter(name)):
+                able = [each for each in settings.source_names() if can(settings.adapter(each))]
+                raise UsageError(f"{name} cannot {what}; choose from {', '.join(able)}")
+
+    def sources(self, usual: Sequence[str], can: Callable[[type[Source]], object]) -> list[str]:
+        """Those that the caller named, else those of the configured plan, else the `usual` ones."""
+        settings = self._engine.settings
+
+        def able(names: Iterable[str]) -> list[str]:
+            return [name for name in names if settings.source(name).enabled and can(settings.adapter(name))]
+
+        if self.search.sources:
+            return [name for name in self.search.sources if can(settings.adapter(name))]
+        return able(settings.plan or ()) or able(usual)
+
+    async def ask(self, name: str, job: Job, search: Search | None = None) -> JobResult:
+        runner = self._engine.runners.get(name, named=name in self.search.sources)
+        result = await ask_job(runner, search or self.search, job, self._mode)
+        self._outcomes[name].append(result.outcome)
+        self._engine.resources.metrics[name].count(result.outcome)
+        return result
+
+    def outcomes(self) -> list[Outcome]:
+        """One for each source that was asked anything, by name."""
+        return [combined(self._outcomes[name]) for name in sorted(self._outcomes)]
+
+    async def merge(self, found: Sequence[Found]) -> list[tuple[Work, list[int]]]:
+        """Each work, with the indexes of its hits."""
+        return await in_thread(_merged, found, self._engine.settings.ranking.similarity)
+
+    def report(
+        self,
+        works: list[Work],
+        outcomes: list[Outcome],
+        *,
+        is_whole: bool,
+        notes: Iterable[str] = (),
+        lookups: list[Lookup] | None = None,
+    ) -> Report:
+        status: Status = ("ok" if is_whole else "partial") if works else ("empty" if is_whole else "failed")
+        report = Report(
+            query=self.search,
+            status=status,
+            results=works,
+            outcomes=outcomes,
+            notes=list(notes),
+            lookups=UNSET if lookups is None else lookups,
+        )
+        return replace(report, receipt=make_receipt(asdict(report), ()))
+
+
+def ranked(found: Iterable[Found]) -> list[Found]:
+    """Hits from many pages, each once, with ranks that run on from page to page."""
+    ranks: Counter[str] = Counter()
+    distinct: dict[tuple[str, str], Found] = {}
+    for each in found:
+        if (key := (each.source, each.hit.url)) not in distinct:
+            ranks[each.source] += 1
+            distinct[key] = replace(each, rank=ranks[each.source])
+    return list(distinct.values())
+
+
+def _merged(found: Sequence[Found], similarity: float) -> list[tuple[Work, list[int]]]:
+    works = []
+    for work, members in merge(found, threshold=similarity):
+        # Sources date one notice differently, and not all of them give its DOI.
+        notices = [notice for at in members for notice in found[at].hit.notices]
+        distinct = {(each.type, each.doi): each for each in reversed(notices)}
+        named = {kind for kind, doi in distinct if doi}
+        kept = tuple(each for each in reversed(distinct.values()) if each.doi or each.type not in named)
+        works.append((replace(work, notices=kept) if kept else work, members))
+    return works
