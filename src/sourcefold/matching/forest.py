@@ -1,12 +1,13 @@
 """Following links between hits, strongest first, without ever joining two that conflict."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 
 from sourcefold.matching.pairs import Judge
 from sourcefold.matching.papers import one_title
 from sourcefold.matching.profile import IDENTIFIED, Link, Profile
+from sourcefold.matching.review import Contradiction, Decision
 
 # A group is checked for conflicts through a sample of its members, its witnesses, so a huge one stays cheap.
 _MAX_WITNESSES = 16
@@ -26,6 +27,26 @@ class Forest:
         self._witnesses: dict[int, list[int]] = {}
         self._conflicts: dict[tuple[int, int, bool], bool] = {}
         self._siblings: dict[tuple[int, int], bool] = {}
+        self._parted: dict[int, set[int]] = {}
+        """For a group, the hits that a person has said are other works."""
+
+    def obey(self, decisions: Sequence[Decision], nodes: Mapping[int, int]) -> Iterator[tuple[int, int, str]]:
+        """Apply a person's decisions, and yield those that joined two groups. `nodes` is by record."""
+        for a, b in sorted(sorted((nodes[a], nodes[b])) for a, b, same in decisions if same):
+            if self.root(a) != self.root(b):
+                self._join(self.root(a), self.root(b))
+                yield a, b, "decided in review"
+        for decision in decisions:
+            if not decision.same:
+                first, second = self.root(nodes[decision.first]), self.root(nodes[decision.second])
+                if first == second:
+                    raise Contradiction(decision)
+                self._parted.setdefault(first, set()).add(second)
+                self._parted.setdefault(second, set()).add(first)
+
+    def parted(self, first: int, second: int) -> bool:
+        """Whether a person has said that these groups are two works."""
+        return first in self._parted and second in map(self.root, self._parted[first])
 
     def root(self, node: int) -> int:
         parents = self._parents
@@ -87,6 +108,8 @@ class Forest:
         return [root for root in sorted(roots) if _CLEAR_MAJORITY * self._size(root) > most][:_MAX_WITNESSES]
 
     def _apart(self, first: int, second: int, identified: bool) -> bool:
+        if self.parted(first, second):
+            return True
         profiles = self._profiles
         ours, theirs = self._witnesses.get(first, (first,)), self._witnesses.get(second, (second,))
         pairs = [(a, b) if a < b else (b, a) for a in ours for b in theirs]
@@ -132,5 +155,7 @@ class Forest:
                 stated |= facts
                 witnesses.append(node)
         self._parents[second] = first
+        if second in self._parted:
+            self._parted.setdefault(first, set()).update(self._parted.pop(second))
         self._sizes[first] += self._sizes[second]
         self._witnesses[first] = witnesses[: 2 * _MAX_WITNESSES]

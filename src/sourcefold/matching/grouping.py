@@ -1,13 +1,16 @@
 """From links between pairs of hits to groups that hold no contradiction."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from sourcefold.matching.blocking import candidates
 from sourcefold.matching.collection import Venues, correct_dois, mark_recurring, pool_isbns
+from sourcefold.matching.doubts import doubtful_pairs
 from sourcefold.matching.forest import Forest
 from sourcefold.matching.pairs import Judge, link_between, link_to_copy
 from sourcefold.matching.profile import Profile
+from sourcefold.matching.review import Decision, Doubt, decided_records
 from sourcefold.model import Hit, UsageError
 
 
@@ -18,11 +21,19 @@ class Group(NamedTuple):
     """A tree over the members: two indexes and why they are one work."""
 
 
-def group(hits: Sequence[Hit], threshold: float) -> list[Group]:
+class Grouping(NamedTuple):
+    groups: list[Group]
+    doubtful: list[Doubt]
+
+
+def group(
+    hits: Sequence[Hit], threshold: float, decisions: Sequence[Decision] = (), doubts: bool = False
+) -> Grouping:
     """The hits of each work. Every choice goes by content, so the order of `hits` does not matter."""
     if not 0 < threshold <= 1:
         raise UsageError(f"threshold must be above 0 and at most 1, not {threshold}")
-    copies = _copies(hits)
+    decided = decided_records(decisions, len(hits))
+    copies = _copies(hits, decided)
     profiles = [Profile(hits[indexes[0]]) for indexes in copies]
     mark_recurring(profiles)
     correct_dois(profiles)
@@ -52,22 +63,23 @@ def group(hits: Sequence[Hit], threshold: float) -> list[Group]:
         if not link.across_databases or venues.are_one(profiles[a], profiles[b])
     ]
     forest = Forest(profiles, list(map(len, copies)), Judge(venues, threshold))
-    for a, b, reason in forest.grow(sorted(links)):
+    nodes = {indexes[0]: node for node, indexes in enumerate(copies) if indexes[0] in decided}
+    for a, b, reason in chain(forest.obey(decisions, nodes), forest.grow(sorted(links))):
         groups[a].joins.append((copies[a][0], copies[b][0], reason))
     for node, own in enumerate(groups):
         if (root := forest.root(node)) != node:
             groups[root].members.update(own.members)
             groups[root].joins.extend(own.joins)
-    return [
-        own for node, own in enumerate(groups) if forest.root(node) == node and node not in unmatchable
-    ] + [Group({index: profiles[node]}, []) for node in sorted(unmatchable) for index in copies[node]]
+    groups = [own for node, own in enumerate(groups) if forest.root(node) == node and node not in unmatchable]
+    groups += [Group({index: profiles[node]}, []) for node in sorted(unmatchable) for index in copies[node]]
+    return Grouping(groups, doubtful_pairs(pairs, profiles, copies, forest) if doubts else [])
 
 
-def _copies(hits: Sequence[Hit]) -> list[list[int]]:
-    """The indexes of identical hits, in groups that are sorted by content."""
+def _copies(hits: Sequence[Hit], decided: set[int]) -> list[list[int]]:
+    """The indexes of identical hits, in groups that are sorted by content. A `decided` hit stands alone."""
     alike: dict[tuple[object, ...], list[int]] = {}
     for index, hit in enumerate(hits):
-        alike.setdefault(_fingerprint(hit), []).append(index)
+        alike.setdefault((*_fingerprint(hit), index if index in decided else -1), []).append(index)
     return [alike[key] for key in sorted(alike)]
 
 

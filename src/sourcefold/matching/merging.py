@@ -31,13 +31,17 @@ def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tupl
     """
     order = _by_origin(found)
     found = [found[index] for index in order]
-    groups = group([each.hit for each in found], threshold)
+    works = works_of(found, group([each.hit for each in found], threshold).groups)
+    return [(work, [order[index] for index in indexes]) for work, indexes in works]
+
+
+def works_of(found: Sequence[Found], groups: Sequence[Group]) -> list[tuple[Work, list[int]]]:
     ranked = [_best_first(each, found) for each in groups]
     members = [
         [each.members[index] for index in indexes] for each, indexes in zip(groups, ranked, strict=True)
     ]
     return [
-        (_work(found, indexes, each, profiles, names), [order[index] for index in indexes])
+        (_work(found, indexes, each, profiles, names), indexes)
         for each, indexes, profiles, names in zip(groups, ranked, members, name_works(members), strict=True)
     ]
 

@@ -4,10 +4,11 @@ import gc
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 from sourcefold.matching.grouping import group
-from sourcefold.matching.merging import merge
+from sourcefold.matching.merging import works_of
+from sourcefold.matching.review import Decision, Doubt
 from sourcefold.matching.stories import SIMILARITY
 from sourcefold.model import Author, Found, Hit, Kind, PaperType, UsageError, Work
 from sourcefold.text.authors import split_authors
@@ -34,16 +35,39 @@ def dedupe(records: Iterable[Record], *, threshold: float = SIMILARITY) -> list[
     above 0 and up to 1, from which two news stories or pages are copies.
     """
     with collector_paused():
-        return sorted(sorted(each.members) for each in group(_hits(records), threshold))
+        return sorted(sorted(each.members) for each in group(_hits(records), threshold).groups)
+
+
+class Reviewed(NamedTuple):
+    works: list[tuple[Work, list[int]]]
+    """In order of first appearance, each with its records' indexes in the order of `Work.hits`."""
+    doubtful: list[Doubt]
+    """The likeliest first. There is one for any two works, and none that a decision has settled."""
 
 
 def merge_records(
     records: Iterable[Record], *, threshold: float = SIMILARITY
 ) -> list[tuple[Work, list[int]]]:
     """The works in order of first appearance, each with its records' indexes in the order of `Work.hits`."""
+    return review_records(records, threshold=threshold, doubts=False).works
+
+
+def review_records(
+    records: Iterable[Record],
+    decisions: Iterable[Decision] = (),
+    *,
+    threshold: float = SIMILARITY,
+    doubts: bool = True,
+) -> Reviewed:
+    """The works, given a person's `decisions`, and with `doubts` the pairs left for a person to decide.
+
+    A decision overrules all evidence. Decisions that cannot all hold raise `Contradiction`.
+    """
     with collector_paused():
-        found = [Found(hit, "", rank, "") for rank, hit in enumerate(_hits(records), 1)]
-        return sorted(merge(found, threshold=threshold), key=lambda merged: min(merged[1]))
+        hits = _hits(records)
+        groups, doubtful = group(hits, threshold, list(decisions), doubts)
+        works = works_of([Found(hit, "", rank, "") for rank, hit in enumerate(hits, 1)], groups)
+        return Reviewed(sorted(works, key=lambda merged: min(merged[1])), doubtful)
 
 
 def hit_from_record(record: Record) -> Hit:
