@@ -2,8 +2,10 @@
 
 from functools import lru_cache
 
+from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.authors_and_venues import is_body, same_venue, shared_names
 from sourcefold.matching.profile import Profile
+from sourcefold.text.stopwords import STOP_WORDS
 
 
 def author_agreement(a: Profile, b: Profile) -> float | None:
@@ -39,6 +41,9 @@ def same_place(a: Profile, b: Profile) -> bool:
     """Whether two papers are on the same pages of one volume."""
     if not a.pages or not b.pages:
         return False
+    # Text from a PDF may lose the dash: 382391.
+    if f"{a.pages[0]}{a.pages[1]}" == str(b.pages[0]) or f"{b.pages[0]}{b.pages[1]}" == str(a.pages[0]):
+        return max(a.pages[0], b.pages[0]) > 999 and a.same_year(b)
     if a.volume is not None and a.volume == b.volume:
         if a.pages[0] == 1 or b.pages[0] == 1:
             return a.pages == b.pages
@@ -50,10 +55,22 @@ def same_place(a: Profile, b: Profile) -> bool:
 
 
 def same_article_pages(a: Profile, b: Profile) -> bool:
-    """Whether two papers fill the same three pages or more of one volume, which no two abstracts do."""
-    if a.pages is None or a.pages != b.pages:
+    """Whether two papers fill the same three pages or more of one volume, which no two abstracts do.
+
+    In many journals each article starts on page 1, and a very long range is a whole supplement's.
+    """
+    if a.pages is None or a.pages != b.pages or a.volume is None or a.volume != b.volume:
         return False
-    return a.pages[1] - a.pages[0] > 1 and a.volume is not None and a.volume == b.volume
+    return a.pages[0] > 1 and 1 < a.pages[1] - a.pages[0] < 100
+
+
+def abstract_agreement(a: Profile, b: Profile) -> float | None:
+    """The share of the shorter abstract's words that are in the other, or None if one is too short to tell."""
+    if not (a.hit.snippet and b.hit.snippet):
+        return None
+    first, second = (set(plain_words(each.hit.snippet[:3000])) - STOP_WORDS for each in (a, b))
+    fewest = min(len(first), len(second))
+    return len(first & second) / fewest if fewest >= 15 else None
 
 
 @lru_cache(maxsize=16)

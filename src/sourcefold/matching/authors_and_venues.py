@@ -22,8 +22,10 @@ _BODY = re.compile(
 _TRAILING_INITIALS = re.compile(r"(?<=[^\sA-Z])\s+[A-Z]{2,3}\.?$")
 _DIGITS = re.compile(r"\d{1,9}", re.A)
 _PAGE_RANGE = re.compile(r"(\d{1,9})(?:\s*[-–—‐−]+\s*[a-z]*(\d{1,9}))?", re.A | re.I)
-# A page count, or a range that a spreadsheet has turned into a date.
-_NOT_PAGES = re.compile(r"\d\s*(?:pp?\b|pages)|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.I)
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTH = re.compile(rf"\b(?:{_MONTHS.replace(' ', '|')})\b", re.I)
+# A page count, or a whole date, from which the range that a spreadsheet took for it cannot be told.
+_NOT_PAGES = re.compile(r"\d\s*(?:pp?\b|pages)|\b\d+([-/.])\d\d?\1\d+\b", re.I)
 _VENUE_FILLER = STOP_WORDS | {"proceedings", "proc", "international", "int", "annual", "de", "der", "la"}
 
 
@@ -54,13 +56,14 @@ def shared_names(names: Sequence[str], others: Sequence[str], authors: Sequence[
     if missing:
         from rapidfuzz.fuzz import ratio
 
-        # A compound surname may be filed under any of its parts, and a letter may be lost in transit.
+        # A compound surname may be filed under any of its parts, names may run together, and a letter be lost.
         parts = plain_words(" ".join(author.name for author in authors[:MAX_AUTHORS]))
+        run_together = "".join(parts)
         spare = [other for other in others if other not in names]
         missing = [
             name
             for name in missing
-            if name not in parts and (len(name) < 4 or not any(ratio(name, other) >= 80 for other in spare))
+            if name not in (parts if len(name) < 5 else run_together) and (len(name) < 4 or not any(ratio(name, other) >= 80 for other in spare))
         ]
     return len(names) - len(missing)
 
@@ -76,6 +79,8 @@ def volume_number(volume: str) -> int | None:
 
 
 def page_range(pages: str) -> tuple[int, int] | None:
+    # A spreadsheet turns 3-12 into 03-Dec, and 3-20 into Mar-20.
+    pages = _MONTH.sub(lambda month: str(_MONTHS.index(month[0].lower()) // 4 + 1), pages)
     if _NOT_PAGES.search(pages) or not (found := _PAGE_RANGE.search(pages)):
         return None
     first, last = found[1], found[2] or found[1]

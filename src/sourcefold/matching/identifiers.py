@@ -1,18 +1,14 @@
 """Matching on identifiers and links."""
 
-import re
-
 from sourcefold.matching.addresses import titles_outweigh_link
-from sourcefold.matching.agreement import author_agreement, same_place
+from sourcefold.matching.agreement import author_agreement, one_venue, same_article_pages, same_place
 from sourcefold.matching.editions import deposit_and_paper, labelled_apart, other_edition
 from sourcefold.matching.entries import anchors_differ, different_entries, nearness, same_entry
 from sourcefold.matching.likeness import Likeness, likeness, overlap, swap_a_word
-from sourcefold.matching.papers import translated
+from sourcefold.matching.evidence import translated
 from sourcefold.matching.profile import IDENTIFIED, Link, Profile
 from sourcefold.matching.vetoes import bibliographic_conflict
 
-# eLife and the F1000 journals give each revision of an article a DOI.
-_REVISED_DOI = re.compile(r"(10\.7554/elife\.\d+|10\.12688/\w+\.\d+)(?:\.\d+)?")
 _LABELS = {"arxiv": "arXiv id", "pmid": "PMID", "pmcid": "PMCID"}
 
 
@@ -21,6 +17,8 @@ def identifier_link(a: Profile, b: Profile) -> Link | None:
         if _misapplied(shared, a, b):
             return None
         return Link(IDENTIFIED + 2 + (a.title.key == b.title.key), f"same {shared}")
+    if _revisions(a, b):
+        return Link(IDENTIFIED + 1, "another revision of the same DOI")
     if (a.hit.related_dois or b.hit.related_dois) and _declared_versions(a, b):
         return Link(IDENTIFIED + 1, "declared as another version")
     if _same_page(a, b):
@@ -35,7 +33,7 @@ def identifiers_conflict(a: Profile, b: Profile) -> bool:
     if shared := _shared_id(a, b):
         return _misapplied(shared, a, b)
     if any(_differ(value, b.claims.get(name, value)) for name, value in a.claims.items()):
-        return not _declared_versions(a, b)
+        return not (_declared_versions(a, b) or _revisions(a, b) or _one_printed_article(a, b))
     if (a.is_paper or b.is_paper) and (deposit_and_paper(a, b) or other_edition(a, b)):
         return True
     if a.hit.entry_id and b.hit.entry_id:
@@ -52,15 +50,21 @@ def _declared_versions(a: Profile, b: Profile) -> bool:
     return bool(a.related & b.dois or b.related & a.dois) and not deposit_and_paper(a, b)
 
 
+def _revisions(a: Profile, b: Profile) -> bool:
+    return bool(a.claims and a.revision and b.revision and a.revision[0] == b.revision[0])
+
+
+def _one_printed_article(a: Profile, b: Profile) -> bool:
+    """Whether two DOIs name one article, as a publisher's and an archive's do."""
+    return same_article_pages(a, b) and one_venue(a, b) and likeness(a.title, b.title) >= Likeness.EXTENDED and not bibliographic_conflict(a, b)
+
+
 def _differ(first: str, second: str) -> bool:
     if first == second:
         return False
     short, long = sorted((first, second), key=len)
     # Exports cut a DOI off at its first bracket or semicolon.
-    if long.startswith(short) and long[len(short)] in "(<;":
-        return False
-    revised = _REVISED_DOI.fullmatch(short), _REVISED_DOI.fullmatch(long)
-    return not (revised[0] and revised[1] and revised[0][1] == revised[1][1])
+    return not (long.startswith(short) and long[len(short)] in "(<;")
 
 
 def _share_a_link(a: Profile, b: Profile) -> bool:
@@ -100,10 +104,10 @@ def _misapplied(shared: str, a: Profile, b: Profile) -> bool:
     if all(parts) and parts[0] != parts[1]:
         return True
     if titles >= Likeness.ALTERED:
-        return authors == 0 and titles < Likeness.SHORTENED
+        return authors == 0 and (titles < Likeness.SHORTENED or a.pages != b.pages)
     if authors is not None and authors < 0.8:
         return True
-    if translated(a, b):
+    if translated(a, b) or same_article_pages(a, b):
         return authors is None and not same_place(a, b)
     if a.pages and b.pages and a.pages[0] != b.pages[0]:
         return True

@@ -84,12 +84,6 @@ def confusable(a: Title, b: Title) -> bool:
     return only_a | only_b == {"non"}
 
 
-def adds_words(a: Title, b: Title) -> bool:
-    """Whether one title has every word of the other, and more that deny nothing."""
-    only_a, only_b = own_words(a, b), own_words(b, a)
-    return bool(only_a) != bool(only_b) and "non" not in only_a | only_b
-
-
 def lengthens_last_phrase(a: Title, b: Title) -> bool:
     """Whether one title is the other with a word or two more in its last phrase: "Guinea-Bissau"."""
     short, long = sorted((a, b), key=lambda each: len(each.key))
@@ -111,8 +105,10 @@ def swap_a_word(a: Title, b: Title) -> bool:
     return 0 < len(own_words(a, b)) <= 2 and 0 < len(own_words(b, a)) <= 2 and _in_like_order(a, b)
 
 
-def start_alike(a: Title, b: Title) -> bool:
-    """Whether one title begins with all of the other, words for the form of the piece aside."""
+def contained(a: Title, b: Title) -> bool:
+    """Whether one title holds the other, or begins with it, words for the form of the piece aside."""
+    if a.key in b.key or b.key in a.key:
+        return True
     first, second = ([word for word in title.words if word not in _NO_SUBJECT] for title in (a, b))
     return min(len(first), len(second)) >= 2 and all(
         x == y or is_respelling(x, y) for x, y in zip(first, second, strict=False)

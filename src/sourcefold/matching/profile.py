@@ -26,6 +26,10 @@ _PREPRINT_DOI = re.compile(
 _NO_ISBNS: Set[str] = frozenset()
 _PREPRINT_VENUE = re.compile(r"rxiv|^corr\b|\bssrn\b|research square|preprint", re.I)
 _DOI_VERSION = re.compile(r"[./_-]v\d+$")
+# eLife, the F1000 journals and the Cochrane Library give each revision of an article a DOI.
+_REVISED_DOI = re.compile(
+    r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?(\d{1,3}))?"
+)
 _SCHOLARLY_PAGE = re.compile(
     r"\.pdf(?:$|\?)|/(?:papers?|publications?|paper_files)/|//(?:[\w-]+\.)*(?:openreview\.net|aclanthology\.org"
     r"|semanticscholar\.org|sciencedirect\.com|ieeexplore\.ieee\.org|academic\.oup\.com|jstor\.org|mlr\.press"
@@ -44,7 +48,7 @@ class Link(NamedTuple):
     """The link counts only if the two venues are two databases' names for the same one."""
 
 
-IDENTIFIED = 100
+IDENTIFIED = 1000
 """The strength of a shared identifier or link. Years, pages and authors cannot overrule it."""
 
 
@@ -82,6 +86,12 @@ class Profile:
         dois = (clean_ids({"doi": doi}).get("doi") for doi in self.hit.related_dois)
         return {doi for doi in dois if doi}
 
+    @cached_property
+    def revision(self) -> tuple[str, int] | None:
+        """The part of its DOI that all revisions of an article share, and which of them this is."""
+        found = _REVISED_DOI.fullmatch(self.claims.get("doi", ""))
+        return (found[1], int(found[2] or 1)) if found else None
+
     @property
     def dois(self) -> set[str]:
         """The hit's own DOIs, with the one that arXiv gives to each of its papers."""
@@ -102,6 +112,13 @@ class Profile:
     @property
     def on_scholarly_page(self) -> bool:
         return _SCHOLARLY_PAGE.search(self.link) is not None
+
+    @property
+    def may_be_paper(self) -> bool:
+        """Whether this can be a paper's page or citation, and not a post or a talk with the same title."""
+        if self.is_paper or self.claims:
+            return True
+        return self.hit.kind == "web" and self.on_scholarly_page if self.hit.url else not self.hit.entry_id
 
     @property
     def may_be_story(self) -> bool:

@@ -9,7 +9,6 @@ from sourcefold.matching.title_cleanup import has_lost_a_letter, without_notes
 from sourcefold.text.cleaning import is_unspaced
 
 _LANGUAGE_SIGN = re.compile(r"\b([a-z])(\+\+|#)", re.I)
-_CLOSING_ASIDE = re.compile(r" \((?:[^()]|\([^()]*+\))*+\)\W*$")
 # TeX commands that only set type, as arXiv's titles have them: \mathrm{H_2O}.
 _TEX_STYLE = re.compile(r"\\(?:math[a-z]+|text[a-z]*|emph|ensuremath|[dt]?frac|ce|rm|it|bf)\b")
 _CUT = ("…", "...")
@@ -60,10 +59,6 @@ class Title:
         if self._marks is None:
             self._marks = Marks(self.text, self.words)
         return self._marks
-
-    def without_aside(self) -> Title:
-        """The title less a closing remark in brackets."""
-        return Title(_CLOSING_ASIDE.sub("", self.text))
 
     @property
     def generic(self) -> bool:

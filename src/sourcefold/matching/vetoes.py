@@ -1,8 +1,8 @@
 """What shows two papers to be different works, however alike their titles."""
 
-from sourcefold.matching.agreement import author_agreement, one_venue, same_article_pages, same_place
+from sourcefold.matching.agreement import abstract_agreement, author_agreement, one_venue, same_article_pages, same_place, team_agreement
 from sourcefold.matching.authors_and_venues import number
-from sourcefold.matching.likeness import Likeness, likeness
+from sourcefold.matching.likeness import Likeness, confusable, likeness, swap_a_word
 from sourcefold.matching.marks import signs_conflict
 from sourcefold.matching.numerals import ROMAN
 from sourcefold.matching.profile import Profile
@@ -22,7 +22,38 @@ def bibliographic_conflict(a: Profile, b: Profile) -> bool:
         return True
     if a.title.key != b.title.key and _marks_conflict(a, b, place):
         return True
-    return not place and author_agreement(a, b) == 0
+    return not (place or _only_cited(a, b) or _only_cited(b, a)) and author_agreement(a, b) == 0
+
+
+def unconfirmed(a: Profile, b: Profile, found: list[str]) -> bool:
+    """Whether the titles are of a kind that no number of points makes a match without one certain finding."""
+    if a.recurring or b.recurring:
+        return likeness(a.title, b.title) < Likeness.LABELLED or not _one_instalment(a, b)
+    if same_place(a, b) or "same ISBN" in found:
+        return "no author in common" in found and likeness(a.title, b.title) < Likeness.RESPELLED
+    if a.preprint != b.preprint and likeness(a.title, b.title) <= Likeness.EXTENDED:
+        companions = confusable(a.title, b.title) or ("same large team" not in found and swap_a_word(a.title, b.title))
+        return not author_agreement(a, b) or (companions and (abstract_agreement(a, b) or 0) < 0.9)
+    return found[0] == "a word of the title is changed or added" or (a.title.key != b.title.key and bool(a.title.marks.parts) != bool(b.title.marks.parts))
+
+
+def _one_instalment(a: Profile, b: Profile) -> bool:
+    """Whether records with a title such as "Editorial" match. One editor writes several of those a year."""
+    authors, issue = author_agreement(a, b), number(a.hit.issue)
+    if same_place(a, b):
+        return authors != 0
+    if a.volume is not None and a.volume == b.volume and issue is not None and issue == number(b.hit.issue):
+        return bool(authors)
+    if a.year is None or a.year != b.year or team_agreement(a, b) < 1:
+        return False
+    # Two spellings of one venue mean two databases. If the column had appeared several times that year,
+    # a database would have several identical records of it, and those are never matched.
+    return len(a.names) > 1 or (a.title.key == b.title.key and a.hit.venue != b.hit.venue and one_venue(a, b))
+
+
+def _only_cited(citation: Profile, paper: Profile) -> bool:
+    """Whether the first is a bare citation, whose parser may have taken any words for its authors."""
+    return bool(paper.year) and not (citation.year or citation.ids or citation.pages or citation.hit.snippet)
 
 
 def years_conflict(a: Profile, b: Profile) -> bool:
@@ -31,8 +62,8 @@ def years_conflict(a: Profile, b: Profile) -> bool:
     if a.preprint != b.preprint:
         return (b.year - a.year if a.preprint else a.year - b.year) not in _PUBLICATION_LAG
     if abs(a.year - b.year) > 1:
-        # A volume has one year, so the other is mistyped. A yearly report can always start on page 1.
-        return not (same_article_pages(a, b) and a.pages is not None and a.pages[0] > 1 and one_venue(a, b))
+        # A volume has one year, so the other is mistyped.
+        return not (same_article_pages(a, b) and one_venue(a, b))
     if a.preprint or same_place(a, b):
         return False
     # An article can be online the year before it has a volume.
