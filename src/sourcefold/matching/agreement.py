@@ -41,17 +41,15 @@ def same_place(a: Profile, b: Profile) -> bool:
     """Whether two papers are on the same pages of one volume."""
     if not a.pages or not b.pages:
         return False
-    # Text from a PDF may lose the dash: 382391.
-    if f"{a.pages[0]}{a.pages[1]}" == str(b.pages[0]) or f"{b.pages[0]}{b.pages[1]}" == str(a.pages[0]):
-        return max(a.pages[0], b.pages[0]) > 999 and a.same_year(b)
     if a.volume is not None and a.volume == b.volume:
         if a.pages[0] == 1 or b.pages[0] == 1:
             return a.pages == b.pages
         # One record may give only a page of the range, or cover a whole exchange of letters.
         return (a.pages[0] - b.pages[0]) * (a.pages[1] - b.pages[1]) <= 0
-    if a.pages[0] != b.pages[0] or (a.year != b.year and not a.same_year(b)):
-        return False
-    return one_venue(a, b) or (a.pages == b.pages and a.pages[1] > a.pages[0] > 1)
+    one_range = a.pages == b.pages and a.pages[1] > a.pages[0] > 1
+    if a.year == b.year or a.same_year(b):
+        return one_range or (a.pages[0] == b.pages[0] and one_venue(a, b))
+    return one_range and None in (a.volume, b.volume) and abs((a.year or b.year or 0) - (b.year or a.year or 0)) <= 1
 
 
 def same_article_pages(a: Profile, b: Profile) -> bool:

@@ -22,6 +22,8 @@ _BODY = re.compile(
 _TRAILING_INITIALS = re.compile(r"(?<=[^\sA-Z])\s+[A-Z]{2,3}\.?$")
 _DIGITS = re.compile(r"\d{1,9}", re.A)
 _PAGE_RANGE = re.compile(r"(\d{1,9})(?:\s*[-–—‐−]+\s*[a-z]*(\d{1,9}))?", re.A | re.I)
+_PAGES_ONLY = re.compile(r"\d{3} ?[-–] ?\d{3}\b")
+_VOLUME_BEFORE = re.compile(r"^\d+ ?[,:] ?(?=\d+ ?[-–])")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = re.compile(rf"\b(?:{_MONTHS.replace(' ', '|')})\b", re.I)
 # A page count, or a whole date, from which the range that a spreadsheet took for it cannot be told.
@@ -74,13 +76,13 @@ def number(text: str | None) -> int | None:
 
 
 def volume_number(volume: str) -> int | None:
-    # Embase exports leave the end of "(Suppl. 1)" in this field.
-    return None if volume.count(")") > volume.count("(") else number(volume)
+    # Embase exports leave the end of "(Suppl. 1)" in this field, and citation parsers a range of pages.
+    return None if volume.count(")") > volume.count("(") or _PAGES_ONLY.match(volume) else number(volume)
 
 
 def page_range(pages: str) -> tuple[int, int] | None:
     # A spreadsheet turns 3-12 into 03-Dec, and 3-20 into Mar-20.
-    pages = _MONTH.sub(lambda month: str(_MONTHS.index(month[0].lower()) // 4 + 1), pages)
+    pages = _MONTH.sub(lambda month: str(_MONTHS.index(month[0].lower()) // 4 + 1), _VOLUME_BEFORE.sub("", pages))
     if _NOT_PAGES.search(pages) or not (found := _PAGE_RANGE.search(pages)):
         return None
     first, last = found[1], found[2] or found[1]
@@ -99,7 +101,8 @@ def same_venue(a: str, b: str) -> bool:
         return False
     if len(short) == 1 and len(short[0]) > 2 and short[0] in "".join(word[0] for word in long):
         return True
-    remaining = iter(long)
+    # "Gastroenterology" is not the "United European Gastroenterology Journal".
+    remaining = iter(long[:1] if len(short) == 1 else long)
     return all(any(_abbreviates(word, other) for other in remaining) for word in short)
 
 

@@ -60,7 +60,9 @@ def _keys(profile: Profile, threshold: float) -> list[Hashable]:
     if profile.hit.entry_id:
         keys.append(f"entry:{profile.hit.entry_id}")
     if profile.claims:
-        keys += (*profile.claims.values(), *profile.dois, *(profile.revision or ())[:1])
+        keys += (*profile.claims.values(), *profile.dois)
+    if profile.revision:
+        keys.append(profile.revision[0])
     if profile.hit.related_dois:
         keys += profile.related
     if title := profile.title.key:

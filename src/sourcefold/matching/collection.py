@@ -61,6 +61,15 @@ def _titles_agree(a: Profile, b: Profile) -> bool:
     return not (a.title.key and b.title.key) or likeness(a.title, b.title) >= Likeness.SHORTENED
 
 
+def correct_pages(profiles: Sequence[Profile]) -> None:
+    """Put back a range's lost dash, as in 382391, if a record with that title has the range."""
+    placed = [(each, *each.pages) for each in profiles if each.pages]
+    ranges = {(each.title.key, f"{first}{last}"): each.pages for each, first, last in placed if first < last}
+    for each, first, last in placed:
+        if first == last > 999:
+            each.pages = ranges.get((each.title.key, str(first)), each.pages)
+
+
 def pool_isbns(profiles: Sequence[Profile]) -> None:
     """If a record lists several ISBNs (print and e-book), give them all to that title's other records."""
     together: dict[tuple[str, str], set[str]] = defaultdict(set)

@@ -41,6 +41,7 @@ POINTS = {
     "few authors in common": -10,
     "no author in common": -25,
     "same year": 10,
+    "one is a preprint": 10,
     "same venue": 10,
     "same pages": 50,
     "same volume and page range": 90,
@@ -50,7 +51,7 @@ POINTS = {
     "abstracts differ": -60,
 }
 # By the number of words that carry meaning. The longer a title, the less likely that two works have it.
-_POINTS_FOR_LENGTH = 0, 0, 15, 35, 42, 50, 60
+_POINTS_FOR_LENGTH = 0, 0, 20, 40, 45, 50, 60
 
 
 def weigh(a: Profile, b: Profile) -> tuple[int, list[str]]:
@@ -99,7 +100,8 @@ def _titles(a: Profile, b: Profile, titles: Likeness) -> str:
         case Likeness.ALTERED:
             return "a word of the title is changed or added"
         case Likeness.RELATED:
-            return "similar title" if overlap(a.title, b.title) >= 0.8 else "titles share some words"
+            notices = a.title.marks.notice and b.title.marks.notice
+            return "similar title" if notices or overlap(a.title, b.title) >= 0.8 else "titles share some words"
     return "translated or missing title" if translated(a, b) or not (a.title.key and b.title.key) else "titles differ"
 
 
@@ -128,6 +130,8 @@ def _authors(of_shorter_list: float, of_longer_list: float) -> str:
 
 def _publication(a: Profile, b: Profile) -> list[str]:
     found = ["same year"] if a.same_year(b) else []
+    if not found and a.preprint != b.preprint:
+        found.append("one is a preprint")
     if one_venue(a, b):
         found.append("same venue")
     if same_place(a, b):

@@ -1,11 +1,11 @@
 """Following links between hits, strongest first, without ever joining two that conflict."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 
 from sourcefold.matching.pairs import Judge
-from sourcefold.matching.papers import one_title
+from sourcefold.matching.papers import one_printing, one_title
 from sourcefold.matching.profile import IDENTIFIED, Link, Profile
 from sourcefold.matching.review import Contradiction, Decision
 
@@ -25,6 +25,7 @@ class Forest:
         self._judge = judge
         self._parents = list(range(len(profiles)))
         self._witnesses: dict[int, list[int]] = {}
+        self._years: dict[int, Counter[int]] = {}
         self._conflicts: dict[tuple[int, int, bool], bool] = {}
         self._siblings: dict[tuple[int, int], bool] = {}
         self._parted: dict[int, set[int]] = {}
@@ -58,6 +59,11 @@ class Forest:
     def grow(self, links: list[tuple[int, int, int, Link]]) -> Iterator[tuple[int, int, str]]:
         """Follow `links`, strongest first, and yield those that joined two groups."""
         undecided: set[int] = set()
+        yield from self._follow(links, undecided, last=False)
+        # Now that the groups are whole, a hit that fitted two may find that they are one, or one far larger.
+        yield from self._follow([link for link in links if {link[1], link[2]} & undecided], set(), last=True)
+
+    def _follow(self, links: list[tuple[int, int, int, Link]], undecided: set[int], last: bool) -> Iterator[tuple[int, int, str]]:
         for weakness, equals in groupby(links, key=lambda link: link[0]):
             identified = -weakness >= IDENTIFIED
             tier = [(a, b, link) for _, a, b, link in equals if self.root(a) != self.root(b)]
@@ -65,11 +71,9 @@ class Forest:
             tier.sort(key=lambda link: -max(self._size(link[0]), self._size(link[1])))
             for a, b, link in tier:
                 first, second = self.root(a), self.root(b)
-                if (
-                    first == second
-                    or (a in ambiguous) != (b in ambiguous)
-                    or (a in undecided) != (b in undecided)
-                ):
+                if first == second or (not last and {a, b} & (ambiguous)) or (not last and (a in undecided or b in undecided)):
+                    continue
+                if (a in ambiguous) != (b in ambiguous) or (a in undecided) != (b in undecided):
                     continue
                 if link.tentative and self._confirmed(first) and self._confirmed(second):
                     continue
@@ -113,6 +117,8 @@ class Forest:
         profiles = self._profiles
         ours, theirs = self._witnesses.get(first, (first,)), self._witnesses.get(second, (second,))
         pairs = [(a, b) if a < b else (b, a) for a in ours for b in theirs]
+        # If the groups have one title on the same pages, another year or volume in either is a slip.
+        identified = identified or (len(pairs) > 1 and any(one_printing(profiles[a], profiles[b]) for a, b in pairs))
         for a, b in pairs:
             if (found := self._conflicts.get((a, b, identified))) is None:
                 found = self._conflicts[a, b, identified] = self._judge.conflict(
@@ -130,13 +136,22 @@ class Forest:
                 return True
         return False
 
+    def _years_of(self, root: int) -> Counter[int]:
+        year = self._profiles[root].year
+        return self._years.pop(root, None) or Counter({year: self._sizes[root]} if year else {})
+
     def _join(self, first: int, second: int) -> None:
         """Join two groups. A member stays a witness only if it adds a fact that the others lack."""
         nodes = [*self._witnesses.pop(first, (first,)), *self._witnesses.pop(second, (second,))]
+        years = self._years[first] = self._years_of(first) + self._years_of(second)
+        most = max(years.values(), default=0)
         stated: set[object] = set()
         witnesses: list[int] = []
         for node in nodes:
             each = self._profiles[node]
+            # A year that few of a work's records give is a slip.
+            if each.year and not (each.claims or each.preprint) and _CLEAR_MAJORITY * years[each.year] <= most:
+                continue
             facts = {
                 *each.claims.items(),
                 (each.year, each.preprint),

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from sourcefold.matching.blocking import candidates
-from sourcefold.matching.collection import Venues, correct_dois, mark_recurring, pool_isbns
+from sourcefold.matching.collection import Venues, correct_dois, correct_pages, mark_recurring, pool_isbns
 from sourcefold.matching.doubts import doubtful_pairs
 from sourcefold.matching.forest import Forest
 from sourcefold.matching.pairs import Judge, link_between, link_to_copy
@@ -37,6 +37,7 @@ def group(
     profiles = [Profile(hits[indexes[0]]) for indexes in copies]
     mark_recurring(profiles)
     correct_dois(profiles)
+    correct_pages(profiles)
     pool_isbns(profiles)
     # In order, so that neighbouring comparisons find their profiles in the processor's cache.
     pairs = sorted(candidates(profiles, threshold))

@@ -2,6 +2,7 @@
 
 from sourcefold.matching.addresses import titles_outweigh_link
 from sourcefold.matching.agreement import author_agreement, one_venue, same_article_pages, same_place
+from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.editions import deposit_and_paper, labelled_apart, other_edition
 from sourcefold.matching.entries import anchors_differ, different_entries, nearness, same_entry
 from sourcefold.matching.likeness import Likeness, likeness, overlap, swap_a_word
@@ -51,7 +52,7 @@ def _declared_versions(a: Profile, b: Profile) -> bool:
 
 
 def _revisions(a: Profile, b: Profile) -> bool:
-    return bool(a.claims and a.revision and b.revision and a.revision[0] == b.revision[0])
+    return bool(a.revision and b.revision and a.revision[0] == b.revision[0])
 
 
 def _one_printed_article(a: Profile, b: Profile) -> bool:
@@ -60,10 +61,10 @@ def _one_printed_article(a: Profile, b: Profile) -> bool:
 
 
 def _differ(first: str, second: str) -> bool:
-    if first == second:
+    if first == second or "".join(plain_words(first)) == "".join(plain_words(second)):
         return False
     short, long = sorted((first, second), key=len)
-    # Exports cut a DOI off at its first bracket or semicolon.
+    # Exports lose a DOI's dots, or cut it off at its first bracket or semicolon.
     return not (long.startswith(short) and long[len(short)] in "(<;")
 
 

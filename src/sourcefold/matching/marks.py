@@ -14,7 +14,9 @@ _NOTICE = re.compile(
     r"|(?:preregistration|slides|video abstract)(?=:))\b"
     # Whatever names another work after a preposition is about that work: 'Slides for "…"', "Daten zu: …".
     r"|^(?:\S+ ){1,6}(?:for|from|of|on|to|with|zu|fur|de|pour|para)(?: ?:| [\"“«].{20,}[\"”»]\W*$)"
-    r"|(?:[:.(-] ?(?:erratum|corrigendum|correction|comment|rejoinder)|\breply)\W*$|\(vol \d+, pg "
+    r"|(?:[:.(-] ?(?:erratum|corrigendum|correction|comment|rejoinder)|\breply)\W*$"
+    # Web of Science and Embase follow an erratum's title with the place of the article.
+    r"|\(vol \d+, pg | \(\d{4}\) \d+[^)]*\)\)\W*$"
 )
 _SEQUEL = re.compile(r"\b(?:revisited|follow.?up|an update|(?:study|trial) protocol|protocol for an?)\b")
 _DIVISIONS = frozenset(

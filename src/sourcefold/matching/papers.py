@@ -37,7 +37,9 @@ def paper_link(a: Profile, b: Profile) -> Link | None:
         return Link(points, f"preprint and published version: {reason}")
     elsewhere = a.hit.venue and b.hit.venue and "same venue" not in found
     weak = titles < Likeness.SHORTENED or (found[0] == "shortened title" and bool(elsewhere))
-    return Link(points if enough else 0, reason, tentative=weak and not place, across_databases=not enough)
+    # Dated records form their groups first, so that one without a year sees which of them it fits.
+    strength = points * enough - (0 if place else 100 * [a.year, b.year].count(None))
+    return Link(strength, reason, tentative=weak and not place, across_databases=not enough)
 
 
 def siblings(a: Profile, b: Profile, databases: bool) -> bool:
@@ -61,6 +63,12 @@ def one_title(a: Profile, b: Profile) -> bool:
     return a.title.key == b.title.key or (same_place(a, b) and likeness(a.title, b.title) is Likeness.ALTERED)
 
 
+def one_printing(a: Profile, b: Profile) -> bool:
+    """Whether two papers have one title and fill the same several pages, other than the first."""
+    several = a.pages is not None and a.pages == b.pages and 1 < a.pages[0] < a.pages[1] - 1
+    return several and a.title.key == b.title.key and bool(author_agreement(a, b)) and same_place(a, b)
+
+
 def _runs_on(citation: Profile, other: Profile) -> bool:
     """Whether a citation without a year has the other's title, then a full stop and perhaps its venue."""
     text = citation.title.text
@@ -73,4 +81,4 @@ def _reworded(a: Profile, b: Profile) -> bool:
     """Whether two databases may have one team's paper of one year in slightly different words."""
     if a.recurring or b.recurring or a.hit.venue == b.hit.venue or not a.same_year(b):
         return False
-    return team_agreement(a, b) >= 0.75 and overlap(a.title, b.title) >= 0.65
+    return team_agreement(a, b) >= 0.5 and overlap(a.title, b.title) >= 0.6

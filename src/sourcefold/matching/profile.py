@@ -30,6 +30,9 @@ _DOI_VERSION = re.compile(r"[./_-]v\d+$")
 _REVISED_DOI = re.compile(
     r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?(\d{1,3}))?"
 )
+_COCHRANE_NUMBER = re.compile(r"^(?:the )?cochrane (?:database|db|lib).*\b((?:cd|mr)\d{6})\b", re.I)
+# A citation that was split badly: "Gamma (1995). Title".
+_YEAR_BEFORE_TITLE = re.compile(r"(?:\S+ )?[(\[]((?:19|20)\d\d)[a-z]?[)\]][.,]? (?=\S+ \S+ \S)")
 _SCHOLARLY_PAGE = re.compile(
     r"\.pdf(?:$|\?)|/(?:papers?|publications?|paper_files)/|//(?:[\w-]+\.)*(?:openreview\.net|aclanthology\.org"
     r"|semanticscholar\.org|sciencedirect\.com|ieeexplore\.ieee\.org|academic\.oup\.com|jstor\.org|mlr\.press"
@@ -60,8 +63,10 @@ class Profile:
         self.copy_link = canonical_url(hit.open_access_url) if hit.open_access_url else ""
         self.is_paper = hit.kind == "paper"
         self.names = surnames(hit.authors) if self.is_paper else ()
-        self.title = Title(paper_title(hit.title, self.names) if self.is_paper else headline(hit, self.site))
-        self.year = _year(hit.published) or _year(hit.issued)
+        title, self.year = hit.title, _year(hit.published) or _year(hit.issued)
+        if self.is_paper and not self.year and (cited := _YEAR_BEFORE_TITLE.match(title)):
+            title, self.year = title[cited.end() :], int(cited[1])
+        self.title = Title(paper_title(title, self.names) if self.is_paper else headline(hit, self.site))
         self.issue_year = _year(hit.issued) or self.year
         self.isbns = isbn_keys(", ".join(hit.isbns)) if hit.isbns else _NO_ISBNS
         self.volume = volume_number(hit.volume) if hit.volume else None
@@ -80,17 +85,13 @@ class Profile:
         self.preprint = bool(self.ids or self.is_paper) and self._is_preprint()
         self.claims = self._claims() if self.ids else {}
         """Identifiers by issuer. An issuer gives a work only one, so two different values mean two works."""
+        self.revision = self._revision() if self.claims or self.is_paper else None
+        """The part of its DOI that all revisions of an article share, and which of them this is."""
 
     @cached_property
     def related(self) -> set[str]:
         dois = (clean_ids({"doi": doi}).get("doi") for doi in self.hit.related_dois)
         return {doi for doi in dois if doi}
-
-    @cached_property
-    def revision(self) -> tuple[str, int] | None:
-        """The part of its DOI that all revisions of an article share, and which of them this is."""
-        found = _REVISED_DOI.fullmatch(self.claims.get("doi", ""))
-        return (found[1], int(found[2] or 1)) if found else None
 
     @property
     def dois(self) -> set[str]:
@@ -140,6 +141,13 @@ class Profile:
 
     def same_site(self, other: Profile) -> bool:
         return f".{self.site}".endswith(f".{other.site}") or f".{other.site}".endswith(f".{self.site}")
+
+    def _revision(self) -> tuple[str, int] | None:
+        if found := _REVISED_DOI.fullmatch(self.claims.get("doi", "")):
+            return found[1], int(found[2] or 1)
+        # MEDLINE and Embase give a Cochrane review's number as its page or its issue.
+        review = _COCHRANE_NUMBER.match(f"{self.hit.venue} {self.hit.issue} {self.hit.pages}")
+        return (f"10.1002/14651858.{review[1].lower()}", 0) if review else None
 
     def _is_preprint(self) -> bool:
         hit = self.hit

@@ -1,5 +1,7 @@
 """What shows two papers to be different works, however alike their titles."""
 
+import re
+
 from sourcefold.matching.agreement import abstract_agreement, author_agreement, one_venue, same_article_pages, same_place, team_agreement
 from sourcefold.matching.authors_and_venues import number
 from sourcefold.matching.likeness import Likeness, confusable, likeness, swap_a_word
@@ -9,6 +11,7 @@ from sourcefold.matching.profile import Profile
 
 # Years from a preprint to its article. Some are posted only after publication.
 _PUBLICATION_LAG = range(-1, 7)
+_UNPUBLISHED = re.compile(r"tech(?:nical|\.)? ?rep|unpublished|(?:\S+ ){0,2}(?:thesis|dissertation)\b(?! abs)", re.I)
 
 
 def bibliographic_conflict(a: Profile, b: Profile) -> bool:
@@ -76,12 +79,18 @@ def _places_conflict(a: Profile, b: Profile) -> bool:
         return False
     if a.volume is not None and b.volume is not None and a.volume != b.volume:
         return True
+    if a.hit.venue and b.hit.venue and bool(_UNPUBLISHED.match(a.hit.venue)) != bool(_UNPUBLISHED.match(b.hit.venue)):
+        return True
     issues = number(a.hit.issue), number(b.hit.issue)
     other_issue = None not in issues and issues[0] != issues[1]
+    elsewhere = bool(a.hit.venue and b.hit.venue) and not one_venue(a, b)
     if not a.pages or not b.pages:
+        if elsewhere and ((_has_pages(a) and _in_supplement(b)) or (_has_pages(b) and _in_supplement(a))):
+            return True
         return other_issue and (a.recurring or b.recurring or not one_venue(a, b))
     if a.pages[0] <= b.pages[1] and b.pages[0] <= a.pages[1]:
-        return other_issue and a.recurring
+        by_chance = elsewhere and a.pages[0] != b.pages[0] and a.pages[1] != b.pages[1]
+        return by_chance or (other_issue and a.recurring)
     if other_issue or a.recurring or b.recurring or not one_venue(a, b):
         return True
     # Pages are provisional until there is a volume. And one issue does not print a long title twice,
@@ -93,6 +102,11 @@ def _places_conflict(a: Profile, b: Profile) -> bool:
         a.volume is None and a.year == b.year and a.title.length >= 4 and _has_pages(a) and _has_pages(b)
     )
     return not ((one_issue or provisional or one_book) and likeness(a.title, b.title) >= Likeness.RESPELLED)
+
+
+def _in_supplement(paper: Profile) -> bool:
+    """Whether it is where journals print the abstracts of a meeting."""
+    return "suppl" in f"{paper.hit.volume} {paper.hit.issue}".lower()
 
 
 def _has_pages(paper: Profile) -> bool:
