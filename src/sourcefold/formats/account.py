@@ -1,4 +1,4 @@
-"""The account of a literature search that PRISMA-S asks for: what each input gave, and what was a duplicate."""
+"""The account of a search that PRISMA-S asks for: what each input gave, and how much was duplicated."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
