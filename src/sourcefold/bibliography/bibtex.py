@@ -18,8 +18,9 @@ from sourcefold.bibliography.file_format import (
     notes_retraction,
     slots,
 )
-from sourcefold.bibliography.meaning import PEOPLE, as_work, genre_named
+from sourcefold.bibliography.meaning import as_work
 from sourcefold.bibliography.people import organisation, read_name
+from sourcefold.bibliography.values import PEOPLE, genre_named
 from sourcefold.formats.citations import bibtex, tex
 from sourcefold.formats.citations.genres import genre_of
 from sourcefold.model import Author, Work
@@ -33,13 +34,13 @@ _SLOTS = slots(
     authors="author",
     editors="editor",
     year="year",
-    published="date",
+    published="date earlyaccessdate",
     venue="journal journaltitle booktitle",
     volume="volume",
     issue="number issue",
     pages="pages",
     doi="doi",
-    pmid="pmid pubmed_id",
+    pmid="pmid pubmed_id pubmed-id",
     pmcid="pmcid",
     arxiv="arxivid eprint",
     url="url",
@@ -68,6 +69,7 @@ _MISSING_COMMA = re.compile(r"""[}"\d]\s+[\w-]+\s*=""")
 _NOT_IN_NAME = re.compile(r"[^\w:./+-]+")
 # A link is read verbatim, and an escape would become part of its address.
 _LINK = re.compile(r"https?://[^\s\\{}^]+")
+_TEX_IN_LINK = re.compile(r"[{}]|\\(?=[_%&#~])")
 _NOT_IN_KEY = re.compile(r"\s+")
 # Scopus and EndNote can leave the key out, and its comma with it.
 _NO_KEY = re.compile(r"^(@(?!string)\w+\s*\{)(?=\s*[\w-]+\s*=\s*[{\"])", re.I | re.M)
@@ -166,12 +168,14 @@ class BibTeX(Writable):
             if slot in PEOPLE:
                 yield slot, name, [_author(each) for each in _split(value, _AND) if each != "others"]
             elif slot in ("doi", "url", "open_access_url"):
-                yield slot, name, re.sub(r"[{}]|\\(?=[_%&#~])", "", value)
+                yield slot, name, _TEX_IN_LINK.sub("", value)
             elif (
                 name != "eprint"
                 or "arxiv" in f"{fields.get('archiveprefix')}{fields.get('eprinttype')}".lower()
             ):
                 yield slot, name, tex.printed(value.replace("--", "-") if slot == "pages" else value)
+        if "doi" not in fields:
+            yield "named_ids", "", _TEX_IN_LINK.sub("", f"{fields.get('url', '')}\n{fields.get('note', '')}")
         if notes_retraction(fields.get("note", "")):
             yield "retracted", "", "true"
 

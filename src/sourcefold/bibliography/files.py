@@ -10,17 +10,22 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from sourcefold.bibliography.bibtex import BibTeX
+from sourcefold.bibliography.endnote_xml import EndNoteXml
+from sourcefold.bibliography.field_rows import FieldRows
 from sourcefold.bibliography.file_format import FileFormat, FileProblem, FileRecord, OnProblem
 from sourcefold.bibliography.json_formats import sniff_json
 from sourcefold.bibliography.meaning import IDS, understand
+from sourcefold.bibliography.other_tagged import EndNote, Medline, RefWorks, WebOfScience
+from sourcefold.bibliography.ris import Ris
 from sourcefold.bibliography.table import Table
-from sourcefold.bibliography.tagged import EndNote, Medline, Ris, WebOfScience
+from sourcefold.bibliography.tagged import Tagged
 from sourcefold.model import UsageError
 
 MAX_BYTES = 500 * 10**6
 _IDENTIFYING = frozenset({"title", "url", *IDS})
 _JSON = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 _JSON_FURTHER_DOWN = re.compile(r'^[\[{\s]{0,20}\{\s*"', re.M)
+_MARKUP = re.compile(r"\s*<")
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -67,9 +72,12 @@ def format_of(text: str, path: str) -> FileFormat:
     """The format is told from the text, since most of these programs name any export `.txt`."""
     if _JSON.match(text):
         return sniff_json(text, path)
+    if _MARKUP.match(text) and EndNoteXml.signature.search(text, 0, 10_000):
+        return EndNoteXml()
+    if FieldRows.signature.search(text, 0, 10_000):
+        return FieldRows()
     table = Table.sniff(text)
-    candidates: tuple[type[Ris | Medline | WebOfScience | EndNote | BibTeX], ...]
-    candidates = (Ris, Medline, WebOfScience, EndNote, BibTeX)
+    candidates: tuple[type[Tagged | BibTeX], ...] = (Ris, Medline, WebOfScience, EndNote, RefWorks, BibTeX)
     # A cell can hold a BibTeX entry, and a note can hold a table: what comes first decides.
     starts = {each: found.start() for each in candidates if (found := each.signature.search(text, 0, 10**6))}
     if starts:
@@ -80,18 +88,33 @@ def format_of(text: str, path: str) -> FileFormat:
         return table
     if _JSON_FURTHER_DOWN.search(text, 0, 10_000):
         return sniff_json(text, path)
-    if text.lstrip().startswith("<"):
-        raise UsageError(f"{path} is XML or HTML; export the references as RIS")
+    if _MARKUP.match(text):
+        raise UsageError(f"{path} is HTML, or XML that is not EndNote's; export the references as RIS")
     raise UsageError(
         f"{path} is not RIS, BibTeX or JSON, nor a table whose header has a Title, DOI, PMID or URL column"
     )
 
 
 def records_in(text: str, path: str, file_format: FileFormat, on_problem: OnProblem) -> Iterator[FileRecord]:
-    for place, fields in file_format.read(text, path, on_problem):
+    """The records of `text`. `path` is only its name in messages."""
+    unidentified = []
+    found: set[str] = set()
+    count = 0
+    for count, (place, fields) in enumerate(file_format.read(text, path, on_problem), 1):  # noqa: B007
         record, understood = understand(file_format.meanings(fields))
+        found.update(record)
         if _IDENTIFYING.isdisjoint(record):
+            unidentified.append(place)
+        yield FileRecord(place, file_format, fields, record, understood)
+    if len(unidentified) < count:
+        for place in unidentified:
             on_problem(
                 FileProblem(place, "the record has no title, identifier or link to match it by; it is kept")
             )
-        yield FileRecord(place, file_format, fields, record, understood)
+    # Pages and posts in our own output, which alone has kinds, often have no authors.
+    wanted = {"title": "titles"} if "kind" in found else {"title": "titles", "authors": "authors"}
+    if count and (missing := [name for slot, name in wanted.items() if slot not in found]):
+        advice = "; if a column has them, name it Title or Authors" * isinstance(file_format, Table)
+        on_problem(
+            FileProblem(path, f"no {' or '.join(missing)} were found, so duplicates may be missed{advice}")
+        )

@@ -8,8 +8,8 @@ from sourcefold.bibliography.file_format import Fields, FileFormat, FileProblem,
 from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
 from sourcefold.bibliography.merge import merged_fields
+from sourcefold.bibliography.ris import Ris
 from sourcefold.bibliography.table import Table
-from sourcefold.bibliography.tagged import Ris
 from sourcefold.matching.records import merge_records
 from sourcefold.model import UsageError, Work
 from sourcefold.text.cleaning import plain, shorten, tidy

@@ -19,8 +19,9 @@ from sourcefold.bibliography.file_format import (
     notes_retraction,
 )
 from sourcefold.bibliography.headings import headings_by_slot
-from sourcefold.bibliography.meaning import IDS, PEOPLE, as_work, spelled_out
+from sourcefold.bibliography.meaning import IDS, as_work, spelled_out
 from sourcefold.bibliography.people import read_name
+from sourcefold.bibliography.values import PEOPLE
 from sourcefold.formats.citations import csl
 from sourcefold.matching.records import author_from
 from sourcefold.model import Author, UsageError, Work
@@ -51,9 +52,14 @@ class JsonLines(Writable):
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
                 try:
-                    yield f"{path}:{number}", _decode(line)
+                    item = _decode(line)
                 except (ValueError, RecursionError) as error:
                     on_problem(FileProblem(f"{path}:{number}", _explain(error), left_out=True))
+                    continue
+                if isinstance(item, dict) and (works := _works_in(item)) is not None:
+                    yield from ((f"{path}:{number}: item {at}", work) for at, work in enumerate(works, 1))
+                else:
+                    yield f"{path}:{number}", item
 
     def slot(self, name: str, fields: Fields) -> str | None:
         return self._slots.get(name)
@@ -179,10 +185,24 @@ def sniff_json(text: str, path: str) -> JsonLines:
             return JsonLines()
         raise UsageError(f"{path}:{getattr(error, 'lineno', 1)}: {_explain(error)}") from None
     if isinstance(document, dict):
-        if not isinstance(document.get("results"), list):
+        if (works := _works_in(document)) is None:
             return JsonLines() if "\n" not in text.strip() else JsonArray([document])
-        document = document["results"]
+        document = works
     return Csl(document) if any(map(_is_csl, document)) else JsonArray(document)
+
+
+def _works_in(document: Fields) -> list[Any] | None:
+    """The works in one of our own reports, watch digests or audits. None for any other object."""
+    if "title" in document:
+        return None
+    match document:
+        case {"results": list(works)}:
+            return works
+        case {"watches": list(watches)}:
+            return [work for watch in watches if isinstance(watch, dict) for work in _works_in(watch) or ()]
+        case {"items": list(items), "outcomes": _} | {"references": list(items), "outcomes": _}:
+            return [item["work"] for item in items if isinstance(item, dict) and item.get("work")]
+    return None
 
 
 def _is_csl(item: Any) -> bool:

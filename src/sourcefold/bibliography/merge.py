@@ -16,8 +16,9 @@ from sourcefold.bibliography.file_format import (
     Writable,
     distinct,
 )
-from sourcefold.bibliography.meaning import PEOPLE, ids_of, links_in, understand
+from sourcefold.bibliography.meaning import ids_of, understand
 from sourcefold.bibliography.people import written
+from sourcefold.bibliography.values import PEOPLE, links_in
 from sourcefold.formats.citations.genres import cited_date
 from sourcefold.model import Author, Work
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from sourcefold.formats.citations.names import split_name
 from sourcefold.model import Author
@@ -9,8 +10,14 @@ from sourcefold.text.cleaning import plain
 from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX_IN_NAME
 
 _IS_A_LIST = re.compile(r";|\|| [A-Z]{1,3}\.?,.* [A-Z]{1,3}\.?$")
+_SEMICOLON = re.compile(r" *; *")
+_HONORIFICS = re.compile(
+    r"^(?:(?:(?:Prof|Dr|Ing|Dipl|Assoc|Asst|Mrs?|Ms|habil|rer|nat|med)\.|Professor)[ -]*)+"
+)
+_BEFORE_A_CAPITAL = re.compile(r" (?:Mac|De|Del|Di|Da|Du|La|Le|Lo|Van|Fitz|Al|El|St\.)$")
 
 
+@lru_cache(1 << 16)
 def read_name(text: str) -> Author:
     """A name with the parts that its commas mark. One without a comma has none."""
     text = plain(text)
@@ -37,13 +44,36 @@ def read_name(text: str) -> Author:
 
 def read_names(texts: Iterable[str]) -> list[Author]:
     """The names of a tagged record. Among names with commas, one without is an organisation's."""
-    authors = [read_name(text) for text in texts]
+    authors = [read_name(name) for text in texts for name in _SEMICOLON.split(plain(text)) if name]
     if not any(author.family for author in authors):
         return authors
     return [
         author if "," in author.name or _has_initials(author.name) else organisation(author.name)
         for author in authors
     ]
+
+
+def split_run_together(text: str) -> list[str]:
+    """The names in `Ada AuthorProf. Bo McWriter`, as SpringerLink lists them."""
+    starts = [0, *(at for at in range(1, len(text)) if _may_start_a_name(text, at))]
+    names: list[str] = []
+    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+        piece = text[start:end]
+        ends_a_name = " " not in piece and (
+            end == len(text) or _BEFORE_A_CAPITAL.search(text, max(0, start - 5), start)
+        )
+        if names and (ends_a_name or " " not in _HONORIFICS.sub("", names[-1])):
+            names[-1] += piece
+        else:
+            names.append(piece)
+    return [_HONORIFICS.sub("", name) for name in names]
+
+
+def _may_start_a_name(text: str, at: int) -> bool:
+    before = text[at - 1]
+    if not text[at].isupper() or text.endswith("Mc", 0, at):
+        return False
+    return before.islower() or ((before == "." or before.isupper()) and text[at + 1 : at + 2].islower())
 
 
 def organisation(name: str) -> Author:

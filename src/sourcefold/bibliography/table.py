@@ -17,7 +17,9 @@ from sourcefold.bibliography.file_format import (
     distinct,
 )
 from sourcefold.bibliography.headings import headings_by_slot, plain_heading
-from sourcefold.bibliography.meaning import YES, spelled_out
+from sourcefold.bibliography.meaning import spelled_out
+from sourcefold.bibliography.people import split_run_together
+from sourcefold.bibliography.values import YES
 from sourcefold.formats.spreadsheet import as_typed, table
 from sourcefold.model import UsageError, Work
 from sourcefold.text.authors import list_of_names
@@ -29,6 +31,15 @@ _YEAR = re.compile(r"\d{4}")
 _IDENTIFYING = frozenset({"title", "doi", "pmid", "arxiv", "url"})
 _LABELS = {"": "note", "notes": "note", "citationkey": KEY, "citekey": KEY}
 _LABELS |= dict.fromkeys(("tags", "manualtags", "authorkeywords"), "keywords")
+_OF_A_VENUE = frozenset({"volume", "issue", "pages", "issn", "publisher", "sourcetype", "workid"})
+_DATABASE = re.compile(
+    r"(?:scopus|pubmed|medline|embase|ovid|web of science|wos|cochrane(?: library| central)?|central|cinahl"
+    r"|psycinfo|ebsco\w*|proquest|eric|(?:google|semantic) scholar|openalex|crossref|dimensions|lens"
+    r"|ieee(?: xplore)?|acm(?: dl)?|(?:hand|manual|citation)[ -]?search\w*|snowball\w*|other)(?:$|\s*[;,(])",
+    re.I,
+)
+# EBSCO writes a number as a formula, so that Excel keeps its leading zeros.
+_TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
 _REPEAT = "\0"
 """Added to a heading that is empty or repeated, to keep its column apart."""
 
@@ -39,6 +50,9 @@ class Table(Writable):
     def __init__(self, delimiter: str = ",", header: Sequence[str] = (), header_line: int = 0) -> None:
         self.delimiter = delimiter
         self.header_line = header_line
+        self._name_columns(header)
+
+    def _name_columns(self, header: Sequence[str]) -> None:
         self._columns: dict[str, None] = {}
         for heading in header:
             heading = as_typed(heading).strip()
@@ -46,8 +60,14 @@ class Table(Writable):
                 heading += _REPEAT
             self._columns[heading] = None
         self._headings = dict(headings_by_slot(self._columns))
-        self._slots = {heading: slot for slot, heading in self._headings.items()}
         self._spelled = {plain_heading(heading): heading for heading in self._columns}
+        self._source_column = self._spelled.get("source")
+        if self._source_column and "venue" not in self._headings:
+            # "Source" is the journal in some tables, a whole citation in others, and often the database.
+            is_venue = not _OF_A_VENUE.isdisjoint(self._spelled)
+            self._headings.setdefault("venue" if is_venue else "citation", self._source_column)
+        self._slots = {heading: slot for slot, heading in self._headings.items()}
+        self._is_springers = {"itemtitle", "itemdoi"} <= self._spelled.keys()
         self._type_column = self._spelled.get("type")
 
     @classmethod
@@ -67,8 +87,8 @@ class Table(Writable):
     def read(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Fields]]:
         columns = list(self._columns)
         header = [name.rstrip(_REPEAT) for name in columns]
-        for line, row in self._rows(text, path, on_problem):
-            cells = [as_typed(cell.strip()) for cell in row]
+        for line, row in rows_of(text, self.delimiter, path, len(columns)):
+            cells = list(map(_as_meant, row))
             if line == self.header_line or not any(cells) or cells == header:
                 continue
             if _is_header(cells):
@@ -84,40 +104,22 @@ class Table(Writable):
             else:
                 yield f"{path}:{line}", {name: cell for name, cell in zip_longest(columns, cells) if cell}
 
-    def _rows(self, text: str, path: str, on_problem: OnProblem) -> list[tuple[int, list[str]]]:
-        csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-        tabbed = self.delimiter == "\t"
-        lines = _LINE.findall(text)
-        # Web of Science and EndNote quote nothing, so a quotation mark is itself.
-        unquoted = ((number, line.split("\t")) for number, line in enumerate(lines, 1))
-        reader = csv.reader(lines, delimiter=self.delimiter, strict=True, skipinitialspace=not tabbed)
-        rows = []
-        while (start := reader.line_num + 1) <= len(lines):
-            try:
-                rows.append((start, next(reader)))
-            except csv.Error:
-                if tabbed:
-                    return list(unquoted)
-                if reader.line_num > start:
-                    raise UsageError(
-                        f"{path}:{start}: a quotation mark is not closed, so later rows run together"
-                    ) from None
-                # Only the quoting is amiss, as in `"Quoted" words`; the cells are still counted.
-                rows.append((start, next(csv.reader([lines[start - 1]], delimiter=self.delimiter))))
-            if tabbed and self._are_whole_rows(lines[start - 1 : reader.line_num]):
-                return list(unquoted)
-        return rows
-
-    def _are_whole_rows(self, lines: list[str]) -> bool:
-        """Whether lines that quotation marks have joined each have a cell for every column."""
-        return len(lines) > 1 and all(line.count("\t") >= len(self._columns) - 1 > 0 for line in lines)
-
     def slot(self, name: str, fields: Fields) -> str | None:
         # A column that is just called "Type" may hold the user's own categories.
-        return None if name == self._type_column else self._slots.get(name)
+        return (
+            None if name == self._type_column or self._names_database(name, fields) else self._slots.get(name)
+        )
+
+    def _names_database(self, name: str, fields: Fields) -> bool:
+        return name == self._source_column and _DATABASE.match(fields.get(name, "")) is not None
 
     def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
-        return ((slot, name, fields[name]) for name, slot in self._slots.items() if name in fields)
+        for name, slot in self._slots.items():
+            if name in fields and not self._names_database(name, fields):
+                value = fields[name]
+                if self._is_springers and slot == "authors" and not {",", ";"} & set(value):
+                    value = list_of_names(split_run_together(value))
+                yield slot, name, value
 
     def labelled(self, name: str, value: Any) -> tuple[str, str]:
         return _LABELS.get(plain_heading(name)) or name.rstrip(_REPEAT), value
@@ -161,6 +163,42 @@ class Table(Writable):
         columns = list(dict.fromkeys(chain(*held, self._headings.values(), chain.from_iterable(used))))
         rows = ([fields.get(name, "") for name in columns] for _, fields in merged)
         return table(chain([[name.rstrip(_REPEAT) for name in columns]], rows), self.delimiter)
+
+
+def rows_of(text: str, delimiter: str, path: str, columns: int = 0) -> list[tuple[int, list[str]]]:
+    """Each row with the number of its first line."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    tabbed = delimiter == "\t"
+    lines = _LINE.findall(text)
+    # Web of Science and EndNote quote nothing, so a quotation mark is itself.
+    unquoted = ((number, line.split("\t")) for number, line in enumerate(lines, 1))
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=not tabbed)
+    rows = []
+    while (start := reader.line_num + 1) <= len(lines):
+        try:
+            rows.append((start, next(reader)))
+        except csv.Error:
+            if tabbed:
+                return list(unquoted)
+            if reader.line_num > start:
+                raise UsageError(
+                    f"{path}:{start}: a quotation mark is not closed, so later rows run together"
+                ) from None
+            # Only the quoting is amiss, as in `"Quoted" words`; the cells are still counted.
+            rows.append((start, next(csv.reader([lines[start - 1]], delimiter=delimiter))))
+        if tabbed and _are_whole_rows(lines[start - 1 : reader.line_num], columns):
+            return list(unquoted)
+    return rows
+
+
+def _are_whole_rows(lines: list[str], columns: int) -> bool:
+    """Whether lines that quotation marks have joined each have a cell for every column."""
+    return len(lines) > 1 and all(line.count("\t") >= columns - 1 > 0 for line in lines)
+
+
+def _as_meant(cell: str) -> str:
+    cell = cell.strip()
+    return found[1] if cell[:1] == "=" and (found := _TEXT_AS_FORMULA.fullmatch(cell)) else as_typed(cell)
 
 
 def _cell(value: object) -> str:

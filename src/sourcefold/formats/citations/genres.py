@@ -76,7 +76,7 @@ def venue_and_publisher(work: Work) -> tuple[str | None, str | None]:
     if not genre_of(work).venue_is_publisher:
         return work.venue, work.publisher
     venue = None if work.venue in (work.publisher, work.series) else work.venue
-    return (venue, work.publisher) if work.publisher else (None, venue)
+    return (venue, work.publisher) if work.publisher is not None else (None, venue)
 
 
 def cited_date(work: Work) -> str:

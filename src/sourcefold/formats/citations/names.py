@@ -11,6 +11,12 @@ from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX,
 
 # A place, a note or a phrase, as in "Ada Author in Paris" or "First Dog on the Moon".
 _MORE_THAN_A_NAME = re.compile(r"[(|]| (?:at|in|on|the) |^The ")
+_BODY_ELSEWHERE = re.compile(
+    r"\b(?:grupo|groupe|gruppo|\w*gruppe|sociedade?|société|società|\w*gesellschaft|minist[eéè]r(?:io|e|o|ium)"
+    r"|as{1,2}ocia(?:ción|ção|zione)|organiza(?:ción|ção)|comit[éê]|comisión|conse[ji][ol]|fundaci[oó]n?) \w",
+    re.I,
+)
+_PINYIN = re.compile(r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouü]{1,3}(?:ng?)?-?){1,2}", re.I)
 _CAPITALISED_PARTICLES = frozenset(
     {"Da", "De", "Del", "Della", "Den", "Der", "Di", "Dos", "El", "La", "Van", "Von"}
 )
@@ -92,7 +98,7 @@ def split_name(name: str, initials_last: bool = False) -> Name:
     parts = rest.split()
     if not 1 < len(parts) <= _MOST_WORDS or rest.count(",") > 1 or is_unspaced(rest):
         return Name(name)
-    if _MORE_THAN_A_NAME.search(rest):
+    if _MORE_THAN_A_NAME.search(rest) or _BODY_ELSEWHERE.search(rest):
         return Name(name)
     family, comma, given = (part.strip() for part in rest.partition(","))
     # "Press, W. H." is a person.
@@ -103,11 +109,7 @@ def split_name(name: str, initials_last: bool = False) -> Name:
 
     if parts[-1] in _LOOKS_LIKE_INITIALS and not initials_last:
         return Name(parts[-1], " ".join(parts[:-1]), suffix)
-    if (
-        parts[0].isupper()
-        and parts[-1].istitle()
-        and (parts[0] in _LOOKS_LIKE_INITIALS or _is_long(parts[0]))
-    ):
+    if parts[0].isupper() and parts[-1].istitle() and _is_family_name(parts[0], parts[-1]):
         start = next(at for at, part in enumerate(parts) if not part.isupper() or at == len(parts) - 1)
         return Name(" ".join(parts[:start]), " ".join(parts[start:]), suffix)
 
@@ -126,9 +128,11 @@ def split_name(name: str, initials_last: bool = False) -> Name:
     return Name(" ".join(parts[start:]), " ".join(parts[:start]), suffix)
 
 
-def _is_long(word: str) -> bool:
-    """Too long for initials."""
-    return len(word) > 3 and word.isalpha()
+def _is_family_name(capitals: str, last: str) -> bool:
+    """`MA Yun` starts with a family name, and Google Scholar's `MA Rodriguez` with initials."""
+    if capitals in _LOOKS_LIKE_INITIALS:
+        return len(capitals) > 2 or _PINYIN.fullmatch(last) is not None
+    return len(capitals) > 3 and capitals.isalpha()
 
 
 def _is_particle(word: str) -> bool:
