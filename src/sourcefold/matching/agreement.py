@@ -2,8 +2,10 @@
 
 from functools import lru_cache
 
+from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.authors_and_venues import is_body, same_venue, shared_names
 from sourcefold.matching.profile import Profile
+from sourcefold.text.stopwords import STOP_WORDS
 
 
 def author_agreement(a: Profile, b: Profile) -> float | None:
@@ -44,16 +46,29 @@ def same_place(a: Profile, b: Profile) -> bool:
             return a.pages == b.pages
         # One record may give only a page of the range, or cover a whole exchange of letters.
         return (a.pages[0] - b.pages[0]) * (a.pages[1] - b.pages[1]) <= 0
-    if a.pages[0] != b.pages[0] or (a.year != b.year and not a.same_year(b)):
-        return False
-    return one_venue(a, b) or (a.pages == b.pages and a.pages[1] > a.pages[0] > 1)
+    one_range = a.pages == b.pages and a.pages[1] > a.pages[0] > 1
+    if a.year == b.year or a.same_year(b):
+        return one_range or (a.pages[0] == b.pages[0] and one_venue(a, b))
+    return one_range and None in (a.volume, b.volume) and abs((a.year or b.year or 0) - (b.year or a.year or 0)) <= 1
 
 
 def same_article_pages(a: Profile, b: Profile) -> bool:
-    """Whether two papers fill the same three pages or more of one volume, which no two abstracts do."""
-    if a.pages is None or a.pages != b.pages:
+    """Whether two papers fill the same three pages or more of one volume, which no two abstracts do.
+
+    In many journals each article starts on page 1, and a very long range is a whole supplement's.
+    """
+    if a.pages is None or a.pages != b.pages or a.volume is None or a.volume != b.volume:
         return False
-    return a.pages[1] - a.pages[0] > 1 and a.volume is not None and a.volume == b.volume
+    return a.pages[0] > 1 and 1 < a.pages[1] - a.pages[0] < 100
+
+
+def abstract_agreement(a: Profile, b: Profile) -> float | None:
+    """The share of the shorter abstract's words that are in the other, or None if one is too short to tell."""
+    if not (a.hit.snippet and b.hit.snippet):
+        return None
+    first, second = (set(plain_words(each.hit.snippet[:3000])) - STOP_WORDS for each in (a, b))
+    fewest = min(len(first), len(second))
+    return len(first & second) / fewest if fewest >= 15 else None
 
 
 @lru_cache(maxsize=16)

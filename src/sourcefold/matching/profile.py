@@ -26,6 +26,13 @@ _PREPRINT_DOI = re.compile(
 _NO_ISBNS: Set[str] = frozenset()
 _PREPRINT_VENUE = re.compile(r"rxiv|^corr\b|\bssrn\b|research square|preprint", re.I)
 _DOI_VERSION = re.compile(r"[./_-]v\d+$")
+# eLife, the F1000 journals and the Cochrane Library give each revision of an article a DOI.
+_REVISED_DOI = re.compile(
+    r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?(\d{1,3}))?"
+)
+_COCHRANE_NUMBER = re.compile(r"^(?:the )?cochrane (?:database|db|lib).*\b((?:cd|mr)\d{6})\b", re.I)
+# A citation that was split badly: "Gamma (1995). Title".
+_YEAR_BEFORE_TITLE = re.compile(r"(?:\S+ )?[(\[]((?:19|20)\d\d)[a-z]?[)\]][.,]? (?=\S+ \S+ \S)")
 _SCHOLARLY_PAGE = re.compile(
     r"\.pdf(?:$|\?)|/(?:papers?|publications?|paper_files)/|//(?:[\w-]+\.)*(?:openreview\.net|aclanthology\.org"
     r"|semanticscholar\.org|sciencedirect\.com|ieeexplore\.ieee\.org|academic\.oup\.com|jstor\.org|mlr\.press"
@@ -44,7 +51,7 @@ class Link(NamedTuple):
     """The link counts only if the two venues are two databases' names for the same one."""
 
 
-IDENTIFIED = 100
+IDENTIFIED = 1000
 """The strength of a shared identifier or link. Years, pages and authors cannot overrule it."""
 
 
@@ -56,8 +63,10 @@ class Profile:
         self.copy_link = canonical_url(hit.open_access_url) if hit.open_access_url else ""
         self.is_paper = hit.kind == "paper"
         self.names = surnames(hit.authors) if self.is_paper else ()
-        self.title = Title(paper_title(hit.title, self.names) if self.is_paper else headline(hit, self.site))
-        self.year = _year(hit.published) or _year(hit.issued)
+        title, self.year = hit.title, _year(hit.published) or _year(hit.issued)
+        if self.is_paper and not self.year and (cited := _YEAR_BEFORE_TITLE.match(title)):
+            title, self.year = title[cited.end() :], int(cited[1])
+        self.title = Title(paper_title(title, self.names) if self.is_paper else headline(hit, self.site))
         self.issue_year = _year(hit.issued) or self.year
         self.isbns = isbn_keys(", ".join(hit.isbns)) if hit.isbns else _NO_ISBNS
         self.volume = volume_number(hit.volume) if hit.volume else None
@@ -76,6 +85,8 @@ class Profile:
         self.preprint = bool(self.ids or self.is_paper) and self._is_preprint()
         self.claims = self._claims() if self.ids else {}
         """Identifiers by issuer. An issuer gives a work only one, so two different values mean two works."""
+        self.revision = self._revision() if self.claims or self.is_paper else None
+        """The part of its DOI that all revisions of an article share, and which of them this is."""
 
     @cached_property
     def related(self) -> set[str]:
@@ -104,6 +115,13 @@ class Profile:
         return _SCHOLARLY_PAGE.search(self.link) is not None
 
     @property
+    def may_be_paper(self) -> bool:
+        """Whether this can be a paper's page or citation, and not a post or a talk with the same title."""
+        if self.is_paper or self.claims:
+            return True
+        return self.hit.kind == "web" and self.on_scholarly_page if self.hit.url else not self.hit.entry_id
+
+    @property
     def may_be_story(self) -> bool:
         """Whether this is news or a page, or a record that only its byline made a paper."""
         hit = self.hit
@@ -123,6 +141,13 @@ class Profile:
 
     def same_site(self, other: Profile) -> bool:
         return f".{self.site}".endswith(f".{other.site}") or f".{other.site}".endswith(f".{self.site}")
+
+    def _revision(self) -> tuple[str, int] | None:
+        if found := _REVISED_DOI.fullmatch(self.claims.get("doi", "")):
+            return found[1], int(found[2] or 1)
+        # MEDLINE and Embase give a Cochrane review's number as its page or its issue.
+        review = _COCHRANE_NUMBER.match(f"{self.hit.venue} {self.hit.issue} {self.hit.pages}")
+        return (f"10.1002/14651858.{review[1].lower()}", 0) if review else None
 
     def _is_preprint(self) -> bool:
         hit = self.hit
