@@ -21,8 +21,9 @@ from sourcefold.client.remote import (
 )
 from sourcefold.config.settings import MAX_TIMEOUT
 from sourcefold.engine.batch import search_each
-from sourcefold.model import SafeSearch, UsageError
+from sourcefold.model import Page, SafeSearch, SourceState, UsageError
 from sourcefold.report import Report
+from sourcefold.server.openapi import Endpoint
 from sourcefold.server.replies import json_reply
 
 Timeout = Annotated[
@@ -52,6 +53,13 @@ class ReadRequest(Arguments, frozen=True, kw_only=True):
 class Api:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
+        self.endpoints = [
+            Endpoint("/v1/search", self.search, Report, SearchRequest),
+            Endpoint("/v1/search/many", self.search_many, list[Report], BatchRequest),
+            Endpoint("/v1/search/stream", self.stream, None, SearchRequest),
+            Endpoint("/v1/read", self.read, Page, ReadRequest),
+            Endpoint("/v1/sources", self.sources, list[SourceState]),
+        ]
 
     async def search(self, request: Request) -> Response:
         """Search. A search that failed is still a 200: see the report's `status` and `outcomes`."""
