@@ -29,9 +29,12 @@ _TARGET = rf"""\((?:<{_ADDRESS}[^<>\n]*+>|{_ADDRESS}(?:[^\s()\\]|\\.|\([^\s()]*+
 _LINK = re.compile(rf"\\.|{_CODE_SPAN}|!?\[(?P<label>{_LABEL})\]{_TARGET}")
 _MARK = re.compile(
     rf"\\(?P<escaped>[\[\]*_`|#$<>~])|{_CODE_SPAN}|{_TEX}|<(?P<address>{_ADDRESS}[^\s<>]++)>|(?P<space><br ?/?>)"
-    r"|(?<![*A-Za-z\d/])(?P<stars>\*{1,3}+)(?![\s*.,)])(?P<stressed>.{1,500}?)(?<![\s*(])(?P=stars)(?![*A-Za-z\d])"
+    r"|(?<![*A-Za-z\d/])(?P<stars>\*{1,3}+)(?![\s*.,)])"
+    r"(?P<stressed>(?:[^*\n]++|\*++(?=\w)[^*\n]++\*++){1,20}?)(?<![\s(])(?P=stars)(?![*A-Za-z\d])"
 )
-_LINE_MARKS = re.compile(r"^[ \t]*+(?:(?:>(?: |$))++[ \t]*+(?:[-*+] )?|[-*+] |-{3,}+$)", re.M)
+# Before a number, these may be signs.
+_BULLET = r"(?:\* |[-+] (?!\d))"
+_LINE_MARKS = re.compile(rf"^[ \t]*+(?:(?:>(?: (?!\d)|$))++[ \t]*+{_BULLET}?|{_BULLET}|-{{3,}}+$)", re.M)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 

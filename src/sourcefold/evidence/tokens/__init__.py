@@ -20,6 +20,7 @@ _AWKWARD = re.compile(r"[jqxz]|(?<=[^aeiou]{2})[^aeiou]|(?<=[aeiouy]{2})[aeiouy]
 # At 0.35 a letter, Kinyarwanda and Xhosa leave no margin and made-up words are undercounted.
 _PER_LETTER, _PER_CAPITAL = 0.4, 0.5
 _LONGEST_WORD = 40
+_LONGEST_TOKEN = 16
 # A token can span the bytes of two characters, which now and then makes them cost more than they do apart.
 _EXTRA_BYTES_PER_SPARE_TOKEN = 64
 # Three-byte characters whose first two bytes are one token.
@@ -47,6 +48,11 @@ def estimate_tokens(text: str) -> int:
     """No fewer than the tokens in `text`. One odd word may be undercounted; its neighbours make up."""
     spare = (len(text.encode(errors="surrogatepass")) - len(text)) // _EXTRA_BYTES_PER_SPARE_TOKEN
     return spare + sum(map(_cost, _PIECE.findall(text)))
+
+
+def fits(text: str, tokens: int) -> bool:
+    """Whether the estimate for `text` is within `tokens`. A very long text is not counted."""
+    return len(text) <= tokens * _LONGEST_TOKEN and estimate_tokens(text) <= tokens
 
 
 @lru_cache(maxsize=1 << 15)
