@@ -45,7 +45,7 @@ def work(url, **fields):
 
 def fill(reading_client, works, timeout=20):
     async def run(own):
-        return await own.engine.reader.fill(works, own.engine.deadline(timeout))
+        return await own.engine.fill(works, own.engine.deadline(timeout))
 
     return reading_client.call(run)
 

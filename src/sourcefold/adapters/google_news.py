@@ -148,12 +148,15 @@ def _to_hit(item: _Element) -> Hit:
     published = parse_date(item.findtext("pubDate"))
     if published and _PACIFIC_MIDNIGHT.fullmatch(published):
         published = published[:10]
+    home = None if article else next((each.get("url") for each in item.iterfind("source")), None)
     return Hit(
         title=extract(title),
         url=article or link,
         published=published,
         venue=publisher,
-        publisher_url=None if article else next((each.get("url") for each in item.iterfind("source")), None),
+        publisher_url=home,
+        # A work keeps `extra`, and reading it takes a search of the publisher's site.
+        extra={"publisher_url": home} if web_url(home) else {},
     )
 
 

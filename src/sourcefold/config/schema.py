@@ -11,8 +11,9 @@ import msgspec
 from msgspec.structs import replace
 
 from sourcefold.config.folders import is_hub_name, user_path
-from sourcefold.config.settings import LaneSettings, Settings, SourceSettings
+from sourcefold.config.settings import LaneSettings, ReadSettings, Settings, SourceSettings
 from sourcefold.model import ConfigError, Kind, UsageError, unknown_name
+from sourcefold.net.allowed_hosts import AllowedHosts
 from sourcefold.net.proxies import check_proxy
 from sourcefold.text.urls import web_url
 
@@ -28,6 +29,7 @@ def to_settings(mapping: Mapping[str, Any], folder: Path, known: Settings) -> Se
     lane_tables = _tables(rest.pop("lanes", {}), "lanes")
     settings = _convert(rest, Settings, "")
     check_proxy(settings.proxy, "proxy")
+    _check_reading(settings.read)
     by_name = {full_name(name): _source(name, table, folder, known) for name, table in source_tables.items()}
     if len(by_name) < len(source_tables):
         raise ConfigError("one source has two tables under different names; keep one")
@@ -38,6 +40,13 @@ def to_settings(mapping: Mapping[str, Any], folder: Path, known: Settings) -> Se
         lanes={_kind(kind): _lane(kind, table, known) for kind, table in lane_tables.items()},
         sources=known.sources | by_name,
     )
+
+
+def _check_reading(read: ReadSettings) -> None:
+    AllowedHosts(read.allow_hosts)
+    for name in ("arxiv_endpoint", "europepmc_endpoint", "doi_endpoint"):
+        if (url := getattr(read, name)) is not None and (web_url(url) != url or not url or "?" in url):
+            raise ConfigError(f"read.{name}: expected an http or https URL without a query")
 
 
 def _plain(value: Any) -> Any:

@@ -90,10 +90,20 @@ class CircuitSettings(Table, frozen=True, kw_only=True):
 
 class ReadSettings(Table, frozen=True, kw_only=True):
     allow_private: bool = False
+    allow_hosts: tuple[str, ...] = ()
     trust_proxy: bool = False
     max_bytes: Positive = 32 * 2**20
     max_pdf_pages: Positive = 300
     max_chars: Positive = 1_000_000
+    arxiv_endpoint: str | None = None
+    europepmc_endpoint: str | None = None
+    doi_endpoint: str = "https://doi.org"
+
+    @property
+    def reach(self) -> tuple[object, ...]:
+        """What decides which addresses may be read. In a cache's key, it keeps a private page from others."""
+        endpoints = self.arxiv_endpoint, self.europepmc_endpoint, self.doi_endpoint
+        return self.allow_private, self.trust_proxy, sorted(self.allow_hosts), endpoints
 
 
 class Settings(Table, frozen=True, kw_only=True):

@@ -14,8 +14,8 @@ from sourcefold.engine.repeats import Repeats
 from sourcefold.engine.rerank import ModelReranker, Rerank, Reranking, Stage, by_function
 from sourcefold.engine.search_run import Findings, SearchRun
 from sourcefold.engine.source_task import Mode, SourceTask
-from sourcefold.model import Outcome, Search, SourceState, UsageError, Work
-from sourcefold.query.arguments import with_full_names
+from sourcefold.model import Outcome, Page, Search, SourceState, UsageError, Work
+from sourcefold.query.arguments import Criteria, make_search, with_full_names
 from sourcefold.ranking.order import Ranking
 from sourcefold.report import Report
 from sourcefold.runner.executor import Wrapper
@@ -170,7 +170,7 @@ class Engine:
             return reranking
 
         async def read(works: list[Work]) -> list[Work]:
-            return await self.reader.fill(works, deadline=min(ends_at, clock() + seconds), fresh=fresh)
+            return await self.fill(works, min(ends_at, clock() + seconds), fresh=fresh)
 
         await run.complete(ends_at - max(for_reading, for_reranking), on_change)
         findings = await run.findings()
@@ -182,6 +182,33 @@ class Engine:
         if recorder:
             recorder.save(findings, report, reranking)
         return report
+
+    async def search_until(self, deadline: float, text: str, criteria: Criteria) -> Report:
+        """A search that is one step of a longer task."""
+        return await self.search(
+            make_search(text, criteria, now()), {"timeout": max(deadline - clock(), 0.001)}
+        )
+
+    async def read(self, target: str | Work, deadline: float) -> Page:
+        """The text of a URL, a result, or the paper with a DOI, an arXiv id, a PMID or a PMCID."""
+        from sourcefold.engine import targets
+
+        return await targets.read(self, target, deadline)
+
+    async def fill(self, works: list[Work], deadline: float, *, fresh: bool = False) -> list[Work]:
+        """`works` in the same order, each with its `text` or else a `text_error`."""
+        from sourcefold.engine import targets
+
+        return await targets.fill(self, works, deadline, fresh=fresh)
+
+    async def work_for(self, identifier: str, deadline: float) -> Work:
+        """The sources' record of a paper.
+
+        Raises `UsageError` if `identifier` is none, and `SourceError` if no record could be had.
+        """
+        from sourcefold.engine import targets
+
+        return await targets.work_for(self, identifier, deadline)
 
     async def _reranking(self, asked: Rerank | bool | None, search: Search, ends_at: float) -> Stage | None:
         if callable(asked):

@@ -18,8 +18,16 @@ _LOOKUP_WAIT = 4.0
 class Guard(Resolver):
     """A resolver that refuses private addresses. aiohttp dials just what it returns, so DNS cannot rebind."""
 
-    def __init__(self, run_blocking: Callable[..., Awaitable[Any]], *, trust_proxy: bool) -> None:
+    def __init__(
+        self,
+        run_blocking: Callable[..., Awaitable[Any]],
+        *,
+        trust_proxy: bool,
+        exempts: Callable[[str], bool],
+    ) -> None:
+        """`exempts` says whether the user's configuration vouches for a URL, which is then not checked."""
         super().__init__(run_blocking)
+        self.exempts = exempts
         self._trust_proxy = trust_proxy
 
     def check_spelling(self, host: str) -> None:
@@ -61,5 +69,5 @@ def not_found(host: str | None) -> Offline:
 
 
 def _not_public(host: str) -> Refusal:
-    advice = "set `allow_private = true` under [read] to read private addresses"
+    advice = "to read it, name it in `allow_hosts` under [read], or set `allow_private = true`"
     return Refusal("invalid_request", f"refused: {host} is not a public address; {advice}")

@@ -84,10 +84,11 @@ class Transport:
         try:
             url = URL(request.full_url)
             for redirects in range(MAX_REDIRECTS + 1):  # noqa: B007
-                if route.guard:
-                    route.guard.check_spelling(url.raw_host or "")
+                own = replace(route, guard=None) if route.guard and route.guard.exempts(str(url)) else route
+                if own.guard:
+                    own.guard.check_spelling(url.raw_host or "")
                 async with turn(str(url)):
-                    response = await self._hop(request, url, route)
+                    response = await self._hop(request, url, own)
                 location = response.headers.get("location")
                 if not (request.follow_redirects and response.status in _REDIRECTS and location):
                     return response

@@ -1,45 +1,111 @@
 """Where to look for a text."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
+from sourcefold.config.settings import Settings
 from sourcefold.model import Refusal, UsageError, Work
 from sourcefold.text.cleaning import shorten
 from sourcefold.text.identifiers import ids_in_url
 from sourcefold.text.urls import host, web_url
 
-ARXIV_PDFS = "https://arxiv.org/pdf/"
-ARXIV_INTERVAL = 0.5
-
 _MAX_URL = 8192
-_ARXIV_VERSION = re.compile(r"\d{4}(v\d+)")
+_ARXIV_VERSION = re.compile(r"\d{4}(v\d+)", re.I)
+_RESOLVERS = ("doi.org", "dx.doi.org")
 
 
-def for_url(target: object) -> str:
-    """The address to read for the one that a caller gave."""
+class Copies:
+    """The addresses of a text, and which of them belong to the services that keep papers."""
+
+    def __init__(self, settings: Settings) -> None:
+        read = settings.read
+        self._arxiv = _base(read.arxiv_endpoint, settings.source("arxiv").endpoint, "/api/query")
+        self._arxiv = self._arxiv or "https://export.arxiv.org"
+        self.europe_pmc = _base(read.europepmc_endpoint, settings.source("europepmc").endpoint, "/search")
+        self.europe_pmc = self.europe_pmc or "https://www.ebi.ac.uk/europepmc/webservices/rest"
+        self._resolver = read.doi_endpoint.rstrip("/")
+
+    def for_url(self, url: str) -> list[str]:
+        """The addresses to try for one that a caller named. A link to arXiv's PDF means the PDF."""
+        urls = self._for_link(url)
+        return urls[-1:] if urlsplit(url).path.startswith("/pdf/") else urls
+
+    def for_work(self, work: Work) -> list[str]:
+        """The addresses to try, best first."""
+        if work.kind == "video":
+            raise Refusal("invalid_request", "a video has no text to read")
+        links = [link for link in map(_well_formed, (work.open_access_url, work.url)) if link]
+        ids = work.ids if work.kind == "paper" else {}
+        if "arxiv" in ids:
+            links.append(f"https://arxiv.org/abs/{ids['arxiv']}")
+        # The first link to the preprint may name a version.
+        preprint = [link for link in links if "arxiv" in ids_in_url(link)][:1]
+        others = [link for link in links if "arxiv" not in ids_in_url(link)]
+        if "doi" in ids and not preprint and all(ids_in_url(link).keys() & {"pmid"} for link in others):
+            # An index's page has no more than the abstract.
+            others.insert(0, doi_link(ids["doi"]))
+        if not (urls := [url for link in preprint + others for url in self._for_link(link)]):
+            raise Refusal("invalid_request", "the result has no http or https link")
+        return list(dict.fromkeys(urls))
+
+    def arxiv_form(self, url: str) -> str | None:
+        """`html` or `pdf`, if `url` is that of a paper at arXiv's endpoint."""
+        found = re.fullmatch(
+            r"/(html|pdf)/(?:[a-z-]+/)?\d[\d.]*(?:v\d+)?(?:/|\.pdf)?", _under(self._arxiv, url)
+        )
+        return found[1] if found else None
+
+    def is_europe_pmc(self, url: str) -> bool:
+        return bool(re.fullmatch(r"/PMC\d+/fullTextXML|/search\?.*", _under(self.europe_pmc, url)))
+
+    def is_endpoint(self, url: str) -> bool:
+        """Whether `url` is a request that we make of these services, and no other on their hosts."""
+        path = unquote(_under(self._resolver, url))
+        is_doi = re.fullmatch(r"/10\.[\d.]+/.+", path) and "/.." not in path
+        return bool(is_doi or self.arxiv_form(url) or self.is_europe_pmc(url))
+
+    def _for_link(self, link: str) -> list[str]:
+        if paper := ids_in_url(link).get("arxiv"):
+            return [
+                f"{self._arxiv}/{form}/{paper}{arxiv_version(urlsplit(link).path)}"
+                for form in ("html", "pdf")
+            ]
+        if host(link) in _RESOLVERS and "doi" in ids_in_url(link) and self._resolver != "https://doi.org":
+            return [self._resolver + urlsplit(link).path]
+        return [link]
+
+
+def checked_url(target: object) -> str:
+    """The address that a caller gave, fit to be requested."""
     if not isinstance(target, str):
-        raise UsageError(f"expected a URL or a search result, not {type(target).__name__}")
+        raise UsageError(f"expected a URL, an identifier or a search result, not {type(target).__name__}")
     if len(target) > _MAX_URL:
         raise UsageError(f"a URL may have at most {_MAX_URL:,} characters")
     if not (url := _well_formed(target)):
-        raise UsageError(f"expected a URL that starts with http:// or https://, not {shorten(target, 80)!r}")
-    return url if "/html/" in url else _arxiv_pdf(url) or url
+        raise UsageError(
+            "expected a URL that starts with http:// or https://, or a DOI, an arXiv id, a PMID or a PMCID, "
+            f"not {shorten(target, 80)!r}"
+        )
+    return url
 
 
-def for_work(work: Work) -> list[str]:
-    """The addresses to try, best first."""
-    if work.kind == "video":
-        raise Refusal("invalid_request", "a video has no text to read")
-    preprint = work.ids.get("arxiv") if work.kind == "paper" else None
-    links = [_well_formed(link) for link in (work.open_access_url, work.url)]
-    copy, page = (_arxiv_pdf(link) or link for link in links)
-    if host(page) == "news.google.com":
-        raise Refusal("invalid_request", "Google News hides the article's address; open it in a browser")
-    known = any(link.startswith(ARXIV_PDFS) for link in (copy, page))
-    urls = [copy, ARXIV_PDFS + preprint if preprint and not known else "", page]
-    if not any(urls):
-        raise Refusal("invalid_request", "the result has no http or https link")
-    return list(dict.fromkeys(filter(None, urls)))
+def arxiv_version(text: str) -> str:
+    found = _ARXIV_VERSION.search(text)
+    return found[1].lower() if found else ""
+
+
+def doi_link(doi: str) -> str:
+    return f"https://doi.org/{quote(doi, '/():;')}"
+
+
+def _base(own: str | None, search_endpoint: str | None, search_path: str) -> str:
+    """A mirror that takes the service's searches at the usual path is taken to have its papers too."""
+    before, found, after = (search_endpoint or "").rstrip("/").rpartition(search_path)
+    return (own or (before if found and not after else "")).rstrip("/")
+
+
+def _under(base: str, url: str) -> str:
+    return url.removeprefix(base) if url.startswith(base) else ""
 
 
 def _well_formed(link: str | None) -> str:
@@ -48,10 +114,3 @@ def _well_formed(link: str | None) -> str:
         return url if urlsplit(url).port != 0 else ""
     except ValueError:
         return ""
-
-
-def _arxiv_pdf(url: str) -> str | None:
-    if not (paper := ids_in_url(url).get("arxiv")):
-        return None
-    version = _ARXIV_VERSION.search(urlsplit(url).path)
-    return ARXIV_PDFS + paper + (version[1] if version else "")

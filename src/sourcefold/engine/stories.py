@@ -1,0 +1,86 @@
+"""The publisher's page for a Google News result, whose link does not tell where that is."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from sourcefold.matching.profile import Profile
+from sourcefold.matching.stories import SIMILARITY, copy_link
+from sourcefold.model import Hit, Page, Refusal, SourceError, UsageError, Work
+from sourcefold.runtime.deadline import clock
+from sourcefold.text.cleaning import words
+from sourcefold.text.urls import host
+
+if TYPE_CHECKING:
+    from sourcefold.engine.core import Engine
+
+_SEARCH_SHARE = 0.6
+_MOST_PAGES = 2
+# A story's headline stands within so many characters of its start.
+_OPENING = 600
+
+
+def hides_its_page(work: Work) -> bool:
+    return not work.text and host(work.url) == "news.google.com"
+
+
+async def read_story(engine: Engine, work: Work, deadline: float, fresh: bool) -> Page:
+    home = next(filter(None, (each.extra.get("publisher_url") for each in work.hits)), "")
+    if not (site := host(str(home))):
+        raise _hidden("the result does not name its publisher's site")
+    story = Hit(
+        kind="news",
+        title=work.title,
+        url=work.url,
+        published=work.published,
+        venue=work.venue,
+        publisher_url=home,
+    )
+    failure = _hidden(f"a search of {site} for its headline did not find the story")
+    for link in await _links(engine, story, site, clock() + (deadline - clock()) * _SEARCH_SHARE):
+        try:
+            # Without a title of its own, the work takes the page's.
+            page = await engine.reader.read(replace(work, url=link, title=""), deadline, fresh=fresh)
+        except SourceError as error:
+            failure = SourceError.of(replace(error.failure, message=f"{link}: {error}"))
+            continue
+        if _shows(page, story):
+            return replace(page, title=work.title, work=replace(work, url=link, text_error=None))
+    raise failure
+
+
+async def _links(engine: Engine, story: Hit, site: str, deadline: float) -> list[str]:
+    # In lower case and without signs, a headline's "OR", colon or quotation marks are no operators.
+    text = " ".join(
+        filter(None, (each.strip("-*") for each in story.title.translate(_SIGNS).lower().split()))
+    )
+    try:
+        report = await engine.search_until(deadline, text, {"kinds": ["web"], "sites": [site], "limit": 3})
+    except UsageError as error:
+        raise _hidden(f"its headline cannot be searched for: {error}") from None
+    if report.status == "failed" and (errors := [each for each in report.outcomes if each.error]):
+        reason = f"the search for its headline failed ({errors[0].source} {errors[0].explanation})"
+        raise SourceError("unavailable", str(_hidden(reason)))
+    found = [each for each in report.results if _is_story(story, each.title, each.url, each.published)]
+    return [each.url for each in found[:_MOST_PAGES]]
+
+
+_SIGNS = str.maketrans(dict.fromkeys('"“”():[]|&', " "))
+
+
+def _is_story(story: Hit, title: str, url: str, published: str | None) -> bool:
+    listed, page = Profile(story), Profile(Hit(title=title, url=url, published=published))
+    return page.has_own_page and page.same_site(listed) and bool(copy_link(listed, page, SIMILARITY))
+
+
+def _shows(page: Page, story: Hit) -> bool:
+    """An engine's entry may be old, and its link may now lead to the front page or to a later story."""
+    if _is_story(story, page.title, page.url, None):
+        return True
+    return " ".join(words(story.title)) in " ".join(words(page.text[:_OPENING]))
+
+
+def _hidden(reason: str) -> SourceError:
+    return Refusal(
+        "invalid_request", f"Google News hides the article's address, and {reason}; open it in a browser"
+    )
