@@ -1,0 +1,41 @@
+"""Small operations on an HTML tree."""
+
+from lxml.html import Element, HtmlElement
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = frozenset(
+    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 header hr html li main nav ol p pre section summary table tbody td "
+    "tfoot th thead tr ul".split()
+)
+
+
+def text_of(element: HtmlElement) -> str:
+    """Its text on one line."""
+    return " ".join(element.text_content().split())
+
+
+def new(tag: str, text: str = "") -> HtmlElement:
+    element = Element(tag)
+    element.text = text
+    return element
+
+
+def rewrite(element: HtmlElement, tag: str, text: str) -> None:
+    """Make `element` a `tag` that holds only `text`."""
+    element.clear(keep_tail=True)
+    element.tag, element.text = tag, text
+
+
+def drop(element: HtmlElement) -> None:
+    """Remove `element` and keep the text that follows it."""
+    if element.getparent() is not None:
+        element.drop_tree()
+
+
+def is_inside(element: HtmlElement, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
+def holds(element: HtmlElement, *tags: str) -> bool:
+    return next(element.iterdescendants(*tags), None) is not None
