@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement, tostring
 
-from sourcefold.reading.html.tree import drop, is_inside, rewrite
+from sourcefold.reading.html.tree import drop, is_inside, rewrite, text_nodes
 from sourcefold.text.cleaning import tidy
 from sourcefold.text.mathml import formula
 
@@ -106,17 +106,16 @@ def _set(element: HtmlElement, tex: str, *, display: bool) -> None:
 
 def _from_prose(root: HtmlElement) -> None:
     """TeX that the page leaves in its text, for MathJax or KaTeX to find."""
-    for node in root.xpath(r".//text()[contains(., '\(') or contains(., '\[') or contains(., '$$')]"):
-        owner = node.getparent()
-        parent = owner.getparent() if node.is_tail else owner
+    for owner, part, node in [each for each in text_nodes(root) if "\\" in each[2] or "$$" in each[2]]:
+        parent = owner.getparent() if part == "tail" else owner
         literal = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", INLINE, DISPLAY)
         if parent.tag in literal or is_inside(parent, *literal):
             continue
         found = [each for each in _IN_PROSE.finditer(node) if each[each.lastindex or 0].strip("$ ,")]
         if not found:
             continue
-        setattr(owner, "tail" if node.is_tail else "text", node[: found[0].start()])
-        last = owner if node.is_tail else None
+        setattr(owner, part, node[: found[0].start()])
+        last = owner if part == "tail" else None
         for match, end in zip(found, [*(each.start() for each in found[1:]), None], strict=True):
             element = parent.makeelement("span")
             _set(element, match[0], display=False)

@@ -8,7 +8,7 @@ from lxml.etree import strip_elements, strip_tags
 from lxml.html import HtmlElement, tostring
 
 from sourcefold.reading.html import code, formulas, tables
-from sourcefold.reading.html.tree import BLOCKS, HEADINGS, drop, holds, is_inside, new, rewrite, text_of
+from sourcefold.reading.html.tree import BLOCKS, HEADINGS, drop, holds, is_inside, new, rewrite, text_nodes, text_of
 from sourcefold.text.cleaning import visible
 from sourcefold.text.markup import without_markup
 
@@ -30,7 +30,7 @@ _UNDERSTOOD = frozenset(
 _RENAMED = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code", "samp": "code"}
 _KEPT_ATTRIBUTES = {"a": "href", "code": "class", "ol": "start"}
 # Unicode sets these aside for a program's own use. They take text past the converter's escaping.
-_OPEN, _CLOSE, _FORMULA = "\ufdd0", "\ufdd1", "\ufdd2"
+_OPEN, _CLOSE, _FORMULA = "\ufde8", "\ufde9", "\ufdea"
 _RESERVED = re.compile(f"[{_OPEN}{_CLOSE}{_FORMULA}]")
 _FORMULA_NUMBER = re.compile(rf"{_FORMULA}(\d+){_FORMULA}")
 _LINK_SYNTAX = re.compile(r"\]\(|^\s*\[[^\]]*\]:")
@@ -62,11 +62,11 @@ def write(element: HtmlElement, base_url: str) -> str:
 
 def _clean_text(root: HtmlElement) -> None:
     """Invisible characters go before the converter looks for text that would be taken for markup."""
-    for element in root.iter():
-        for part in ("text", "tail"):
-            text = getattr(element, part)
-            if text and not (text.isascii() and text.isprintable()):
-                setattr(element, part, "\n".join(f"{visible(_RESERVED.sub('', text))}.".splitlines())[:-1])
+    for element, part, text in text_nodes(root):
+        if not (text.isascii() and text.replace("\n", "").isprintable()):
+            # The full stop keeps a final line break.
+            lines = f"{visible(_RESERVED.sub('', text))}.".splitlines()
+            setattr(element, part, "\n".join(lines)[:-1])
 
 
 def _write_scripts(root: HtmlElement) -> None:
@@ -146,7 +146,7 @@ def _simplify(root: HtmlElement) -> None:
                 del element.attrib[name]
     strip_tags(root, "span")
     # Brackets are common in prose, and need an escape only where they would make a link.
-    for node in root.xpath(".//text()[contains(., '[') or contains(., ']')][not(ancestor::a)]"):
-        if not _LINK_SYNTAX.search(node):
-            part = "tail" if node.is_tail else "text"
-            setattr(node.getparent(), part, node.replace("[", _OPEN).replace("]", _CLOSE))
+    for element, part, text in text_nodes(root):
+        is_label = is_inside(element, "a") or (part == "text" and element.tag == "a")
+        if ("[" in text or "]" in text) and not (is_label or _LINK_SYNTAX.search(text)):
+            setattr(element, part, text.replace("[", _OPEN).replace("]", _CLOSE))

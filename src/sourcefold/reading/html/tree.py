@@ -1,5 +1,7 @@
 """Small operations on an HTML tree."""
 
+from collections.abc import Iterator
+
 from lxml.html import Element, HtmlElement
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -13,6 +15,15 @@ BLOCKS = frozenset(
 def text_of(element: HtmlElement) -> str:
     """Its text on one line."""
     return " ".join(element.text_content().split())
+
+
+def text_nodes(root: HtmlElement) -> Iterator[tuple[HtmlElement, str, str]]:
+    """Each piece of text, after the element and the name of the attribute that hold it."""
+    for element in root.iter():
+        if element.text:
+            yield element, "text", element.text
+        if element.tail and element is not root:
+            yield element, "tail", element.tail
 
 
 def new(tag: str, text: str = "") -> HtmlElement:
