@@ -1,13 +1,18 @@
-"""The main text of an HTML page."""
+"""An HTML page as Markdown, with what it says of itself."""
 
 import re
 
-import trafilatura
-from lxml.etree import ErrorLevels
+from lxml.etree import ErrorLevels, strip_elements
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from selectolax.lexbor import LexborHTMLParser
 
 from sourcefold.model import SourceError
+from sourcefold.reading.html import code, formulas
+from sourcefold.reading.html.content import main_content
+from sourcefold.reading.html.furniture import drop_unseen
+from sourcefold.reading.html.markdown import NOT_TEXT, write
+from sourcefold.reading.html.metadata import Metadata
+from sourcefold.reading.html.votes import vote
 from sourcefold.reading.jobs import Extract, Job
 from sourcefold.reading.walls import BOT_CHECK, bot_check
 
@@ -20,33 +25,49 @@ _NEEDS_SCRIPTS = re.compile(
     r"|^loading\W*$",
     re.I,
 )
-# On a short page trafilatura falls back on all the text there is, menus included.
-_FURNITURE = "(//nav | //footer)[not(.//main or .//article or .//h1)]"
+_REFRESH_TAG = "string(//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][not(ancestor::noscript)]/@content)"
 _REFRESH = re.compile(r"\s*\d(?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.I)
 
 
 def from_html(html: str, job: Job) -> Extract:
-    page = LexborHTMLParser(html)
-    title = _title(page)
-    # Left to parse for itself, trafilatura rejects fragments and silently stops at 256 unclosed tags.
-    parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, collect_ids=False)
-    tree = document_fromstring((page.html or "").encode(), parser)
-    shortfall = None
-    if len(html) > 2 * job.max_chars and _drop_beyond(tree, 2 * job.max_chars):
-        shortfall = "the page is very long; raise `read.max_chars` for more"
-    elif any(error.level == ErrorLevels.FATAL for error in parser.error_log):
-        shortfall = "the rest of the page is too deeply nested to read"
-    text = trafilatura.extract(tree, include_comments=False, prune_xpath=_FURNITURE) or ""
+    page, shortfall = _parse(html, job.max_chars)
+    metadata = Metadata(page)
+    title, described = metadata.title(), metadata.described(job.url)
+    refresh = _REFRESH.match(page.xpath(_REFRESH_TAG))
+    text = _main_text(page, job.url, is_thread=metadata.kind == "forum")
     if len(text) < _LONGEST_NOTICE and BOT_CHECK.search(f"<title>{title}</title>{text}"):
         raise bot_check()
-    if len(text) < _LONGEST_ABSTRACT_PAGE and (link := _meta(page, "[name=citation_pdf_url i]")):
-        return Extract(title=title, text=text, pdf_link=link)
+    if len(text) < _LONGEST_ABSTRACT_PAGE and (link := metadata.tag("citation_pdf_url")):
+        return Extract(title=title, text=text, described=described, pdf_link=link)
     if len(text) < _LONGEST_STUB:
-        if refresh := _REFRESH.match(_meta(page, "[http-equiv=refresh i]:not(noscript *)")):
+        if refresh:
             return Extract(moved_to=refresh[1].strip())
         if _NEEDS_SCRIPTS.search(text):
             raise SourceError("invalid_response", "the page shows its text only with JavaScript")
-    return Extract(title=title, text=text, shortfall=shortfall)
+    return Extract(title=title, text=text, described=described, shortfall=shortfall)
+
+
+def _parse(html: str, max_chars: int) -> tuple[HtmlElement, str | None]:
+    """The page's tree, and what that lacks."""
+    # Lexbor repairs markup as a browser does. Without `huge_tree`, lxml silently stops at 256 unclosed tags.
+    parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, collect_ids=False)
+    page = document_fromstring((LexborHTMLParser(html).html or "").encode(), parser)
+    if len(html) > 2 * max_chars and _drop_beyond(page, 2 * max_chars):
+        return page, "the page is very long; raise `read.max_chars` for more"
+    if any(error.level == ErrorLevels.FATAL for error in parser.error_log):
+        return page, "the rest of the page is too deeply nested to read"
+    return page, None
+
+
+def _main_text(page: HtmlElement, url: str, *, is_thread: bool) -> str:
+    if (body := page.find("body")) is None:
+        return ""
+    formulas.normalise(body)
+    code.normalise(body)
+    drop_unseen(body)
+    voted_text = vote(page)
+    strip_elements(body, *NOT_TEXT, with_tail=False)
+    return write(main_content(body, voted_text, is_thread=is_thread), url)
 
 
 def _drop_beyond(tree: HtmlElement, chars: int) -> bool:
@@ -60,16 +81,3 @@ def _drop_beyond(tree: HtmlElement, chars: int) -> bool:
                     del parent[parent.index(kept) + 1 :]
             return True
     return False
-
-
-def _title(page: LexborHTMLParser) -> str:
-    """The declared titles come first, since `<title>` usually has the site's name in it too."""
-    if declared := _meta(page, "[name=citation_title i]") or _meta(page, "[property='og:title']"):
-        return declared
-    element = page.css_first("title:not(svg *)") or page.css_first("h1")
-    return element.text() if element else ""
-
-
-def _meta(page: LexborHTMLParser, selector: str) -> str:
-    element = page.css_first(f"meta{selector}")
-    return (element.attributes.get("content") or "").strip() if element else ""
