@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from sourcefold.model import SourceError
 from sourcefold.reading.html import code, formulas
 from sourcefold.reading.html.content import main_content
-from sourcefold.reading.html.furniture import drop_unseen
+from sourcefold.reading.html.furniture import drop_unseen, place_streamed_parts
 from sourcefold.reading.html.markdown import NOT_TEXT, write
 from sourcefold.reading.html.metadata import Metadata
 from sourcefold.reading.html.votes import vote
@@ -34,7 +34,7 @@ def from_html(html: str, job: Job) -> Extract:
     metadata = Metadata(page)
     title, described = metadata.title(), metadata.described(job.url)
     refresh = _REFRESH.match(page.xpath(_REFRESH_TAG))
-    text = _main_text(page, job.url, is_thread=metadata.kind == "forum")
+    text = _main_text(page, metadata, job.url)
     if len(text) < _LONGEST_NOTICE and BOT_CHECK.search(f"<title>{title}</title>{text}"):
         raise bot_check()
     if len(text) < _LONGEST_ABSTRACT_PAGE and (link := metadata.tag("citation_pdf_url")):
@@ -59,15 +59,16 @@ def _parse(html: str, max_chars: int) -> tuple[HtmlElement, str | None]:
     return page, None
 
 
-def _main_text(page: HtmlElement, url: str, *, is_thread: bool) -> str:
+def _main_text(page: HtmlElement, metadata: Metadata, url: str) -> str:
     if (body := page.find("body")) is None:
         return ""
+    place_streamed_parts(body)
     formulas.normalise(body)
     code.normalise(body)
     drop_unseen(body)
     voted_text = vote(page)
     strip_elements(body, *NOT_TEXT, with_tail=False)
-    return write(main_content(body, voted_text, is_thread=is_thread), url)
+    return write(main_content(body, voted_text, metadata, url), url)
 
 
 def _drop_beyond(tree: HtmlElement, chars: int) -> bool:

@@ -1,75 +1,140 @@
 """Where a page's content is."""
 
-from collections import defaultdict
+import re
 
 from lxml.html import HtmlElement
 
-from sourcefold.reading.html import furniture
-from sourcefold.reading.html.tree import BLOCKS, HEADINGS, holds
+from sourcefold.reading.html import furniture, threads
+from sourcefold.reading.html.metadata import Metadata
+from sourcefold.reading.html.tree import BLOCKS, HEADINGS, holds, is_inside, names_of, style_of, text_of
 from sourcefold.reading.html.votes import Sizes
 
 _MOST = 0.9
-_NOT_CONTAINERS = frozenset("p pre ul ol dl table tbody tr blockquote a".split())
+# These make sense only with what is around them.
+_PARTS = frozenset("ul ol li dl dd table tbody tr blockquote a".split())
+_PICTURE_NAMES = frozenset({"caption", "gallery", "slideshow", "photo"})
+_NUMBERED = re.compile(r"\w+\.? ?\d+[.:]")
 
 
-def main_content(body: HtmlElement, voted_text: str, *, is_thread: bool) -> HtmlElement:
+def main_content(body: HtmlElement, voted_text: str, metadata: Metadata, url: str) -> HtmlElement:
     """The element that holds the content, with its furniture removed."""
     sizes = Sizes(body, voted_text)
+    is_thread = metadata.kind == "forum" or threads.is_thread(body, sizes, url)
+    if is_thread:
+        threads.clear_frames(body, sizes)
     furniture.clear(body, sizes, is_thread=is_thread)
     core = _core(body, sizes)
     container = _widened(core, sizes, is_thread)
-    if not is_thread and not sizes[container].technical:
-        _trim(container, sizes)
+    if is_thread:
+        threads.shorten_repeats(container)
+    elif metadata.is_story and not sizes[container].technical:
+        _trim_story(container, sizes)
+    elif (marked := _marked_as_main(container)) is not None:
+        return marked
+    elif not sizes[container].technical:
+        _drop_menus(container, sizes)
     return container
 
 
 def _core(body: HtmlElement, sizes: Sizes) -> HtmlElement:
     """The smallest element with most of the votes."""
-    core = element = body
+    core = body
     wanted = _MOST * sizes[body].voted
-    while wanted and (inner := next((each for each in element if sizes[each].voted >= wanted), None)) is not None:
-        element = inner
-        if element.tag in ("p", "pre"):
+    while wanted:
+        inner = next((each for each in body if sizes[each].voted >= wanted), None)
+        if inner is None or inner.tag in ("p", "pre", *HEADINGS):
             break
-        if element.tag not in _NOT_CONTAINERS and element.tag not in ("td", "li", "dd"):
-            core = element
+        body = inner
+        if inner.tag in BLOCKS and inner.tag not in _PARTS and not _is_part(inner):
+            core = inner
     return core
+
+
+def _is_part(element: HtmlElement) -> bool:
+    """Whether its parent has paragraphs of its own, which it continues."""
+    return element.tag == "td" and holds(element.getparent().getparent(), "th")
 
 
 def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
     """The vote may have gone to one section of several, or to one post of a thread."""
     best = inner = core
     for outer in core.iterancestors():
-        if outer not in sizes or inner.tag == "main" or inner.get("role") == "main":
+        if outer not in sizes or _is_main(inner):
             break
         now, then = sizes[best], sizes[outer]
-        added = then.text - now.text
         good = then.prose - now.prose + then.technical - now.technical
-        has_twin = any(
-            each is not inner and each.tag == inner.tag and _style(each) == _style(inner) and sizes[each].prose
-            for each in outer
+        has_twin = inner.tag != "article" and any(
+            each is not inner and style_of(each) == style_of(inner) and sizes[each].prose and (inner.get("class") or inner.tag == "section") for each in outer
         )
-        if 2 * good > added and (
-            is_thread or then.technical > now.technical or (has_twin and inner.tag != "article")
-        ):
+        if is_thread:
+            is_better = 3 * good > then.text - now.text or (has_twin and good > 0)
+        else:
+            is_better = 2 * good > then.text - now.text and (has_twin or then.technical > now.technical)
+        if is_better:
             best = outer
         inner = outer
     return best
 
 
-def _style(element: HtmlElement) -> list[str]:
-    return element.get("class", "").split()[:1]
+def _is_main(element: HtmlElement) -> bool:
+    return element.tag == "main" or element.get("role") == "main"
 
 
-def _trim(container: HtmlElement, sizes: Sizes) -> None:
-    """Remove blocks of links that had no vote."""
+def _marked_as_main(container: HtmlElement) -> HtmlElement | None:
+    around = (container, *container.iterancestors())
+    return next((each for each in around if each.tag == "article" or _is_main(each)), None)
+
+
+def _drop_menus(container: HtmlElement, sizes: Sizes) -> None:
+    """Where nothing marks the content's bounds, links before or after all the votes are menus."""
+    for element in _outside_the_votes(container, sizes):
+        if 2 * sizes[element].linked > sizes[element].text and not holds(element, *HEADINGS):
+            sizes.remove(element)
+
+
+def _outside_the_votes(container: HtmlElement, sizes: Sizes) -> list[HtmlElement]:
+    """The blocks before the first that has a vote, and after the last."""
+    found = []
+    for step in (1, -1):
+        element = container
+        while sizes[element].voted > 0 and element.tag not in ("p", "table", "ul", "ol"):
+            children = list(element)[::step]
+            if sizes[element].voted > sum(sizes[each].voted for each in children):
+                break
+            at = next(at for at, each in enumerate(children) if sizes[each].voted)
+            found += [each for each in children[:at] if sizes[each].text and each.tag in BLOCKS]
+            element = children[at]
+    return found
+
+
+def _trim_story(container: HtmlElement, sizes: Sizes) -> None:
+    """Trafilatura is at its best on news, so here what had no vote needs a reason to stay."""
+    for element in _outside_the_votes(container, sizes):
+        if not _continues_the_text(element, sizes):
+            sizes.remove(element)
     pending = list(container)
     while pending:
         element = pending.pop()
         size = sizes[element]
-        if element.tag in ("table", "p", *HEADINGS) or not size.text:
+        if element.tag in ("table", *HEADINGS) or not size.text:
             continue
-        if element.tag in BLOCKS and not size.voted and not size.prose and 2 * size.linked > size.text:
+        is_links = element.tag in BLOCKS and 2 * size.linked > size.text and not size.prose
+        if not size.voted and (is_links or _is_a_picture(element)):
             sizes.remove(element)
-        elif element.tag not in ("ul", "ol"):
+        elif element.tag not in ("ul", "ol", "p"):
             pending += element
+
+
+def _continues_the_text(element: HtmlElement, sizes: Sizes) -> bool:
+    if element.tag in HEADINGS:
+        return element.tag != "h1" and (after := element.getnext()) is not None and sizes[after].prose > 0
+    if element.tag == "table" or holds(element, "th") or furniture.is_a_section(element, sizes):
+        return True
+    is_among_paragraphs = any(sizes[each].voted for each in element.getparent().iterchildren("p"))
+    return element.tag in ("p", "ul", "ol", "dl", "blockquote") and is_among_paragraphs
+
+
+def _is_a_picture(element: HtmlElement) -> bool:
+    """A photograph's caption is no part of a story, but the text may refer to a numbered figure."""
+    is_caption = element.tag == "figcaption" or not names_of(element).isdisjoint(_PICTURE_NAMES)
+    return is_caption and not _NUMBERED.match(text_of(element))

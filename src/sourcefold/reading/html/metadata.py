@@ -67,6 +67,7 @@ class Metadata:
         self._work, self.kind = _own_work(nodes)
         if self.tag("citation_title") and self.tag(*_VENUE_TAGS, "citation_doi", "citation_arxiv_id", "citation_pdf_url"):
             self.kind = "paper"
+        self.is_story = self.kind in ("news", "blog") or (self.kind == "web" and self.tag("og:type").lower() == "article")
 
     def tag(self, *names: str) -> str:
         """The content of the first of these `meta` tags that the page has."""

@@ -1,6 +1,8 @@
 """Small operations on an HTML tree."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lxml.html import Element, HtmlElement
 
@@ -10,6 +12,24 @@ BLOCKS = frozenset(
     "figure footer form h1 h2 h3 h4 h5 h6 header hr html li main nav ol p pre section summary table tbody td "
     "tfoot th thead tr ul".split()
 )
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Names such as `tag-cookies`, `has-sidebar` and `md:grid` describe the subject or the layout.
+_NO_ROLE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is|not)[-_]|[^\s:\[]*+[:\[])\S*")
+
+
+def names_of(element: HtmlElement) -> frozenset[str]:
+    """The words in its class names and its id."""
+    return _words(f"{element.get('class', '')} {element.get('id', '')}")
+
+
+@lru_cache(maxsize=4096)
+def _words(names: str) -> frozenset[str]:
+    return frozenset(map(str.lower, _NAME_PART.findall(_NO_ROLE.sub("", names))))
+
+
+def style_of(element: HtmlElement) -> tuple[str, str]:
+    """Its tag and its first class name, which elements from one template share."""
+    return str(element.tag), next(iter(element.get("class", "").split()), "")
 
 
 def text_of(element: HtmlElement) -> str:

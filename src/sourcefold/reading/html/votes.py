@@ -12,7 +12,7 @@ from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.formulas import DISPLAY, INLINE
-from sourcefold.reading.html.tree import BLOCKS
+from sourcefold.reading.html.tree import BLOCKS, rewrite
 
 # On a short page trafilatura falls back on all the text there is, menus included.
 _MENUS = "(//nav | //footer)[not(.//main or .//article or .//h1)]"
@@ -78,16 +78,14 @@ class Sizes(dict[HtmlElement, Size]):
             if element is not root:
                 self[element.getparent()].add(size)
 
-    def remove(self, element: HtmlElement) -> None:
+    def remove(self, element: HtmlElement, leaving: str = "") -> None:
         """Take `element` out of the tree, and out of the sizes of those that held it."""
         for ancestor in element.iterancestors():
             if ancestor in self:
                 self[ancestor].add(self[element], -1)
-        if element.tag in BLOCKS:
-            element.clear(keep_tail=True)  # The texts on either side of it stay apart.
-            element.tag, self[element] = "div", Size()
-        else:
-            element.drop_tree()
+        # An empty block keeps the texts on either side of it apart, and an empty cell keeps its column.
+        rewrite(element, "td" if element.tag == "td" else "div" if element.tag in BLOCKS else "span", leaving)
+        self[element] = Size()
 
     def _count(self, block: list[tuple[HtmlElement, str, bool]]) -> None:
         whole = "".join(text for _, text, _ in block)
