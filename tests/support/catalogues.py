@@ -213,6 +213,10 @@ class EuropePmc(Catalogue):
 
 
 class SemanticScholar(Catalogue):
+    @cached_property
+    def citation_counts(self):
+        return Counter(number for paper in self.papers for number in paper.cites)
+
     def answer(self, path, params, seen):
         if path == "/paper/batch":
             refuse_if(len(ids := seen.json["ids"]) > 500, "over 500 ids")
@@ -241,7 +245,9 @@ class SemanticScholar(Catalogue):
             "paperId": f"W{paper.number}",
             "externalIds": {"DOI": paper.doi.upper(), "PubMed": paper.pmid},
             "title": paper.title,
+            "abstract": " ".join(paper.abstract),
             "publicationDate": str(paper.day),
+            "citationCount": self.citation_counts[paper.number],
         }
 
 

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import batched
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from sourcefold import source
 from sourcefold.adapters.arxiv_withdrawals import is_withdrawn
 from sourcefold.source import (
     Author,
     Flow,
+    Harvest,
+    Harvesting,
     Hit,
     Info,
+    Next,
     Query,
     Rate,
     Response,
@@ -41,7 +45,7 @@ from sourcefold.source.helpers.keywords import (
     send_terms,
     with_title,
 )
-from sourcefold.source.helpers.paging import Pages
+from sourcefold.source.helpers.paging import Pages, matching
 from sourcefold.source.helpers.paper_records import content, needs_post
 from sourcefold.source.helpers.replies import extract, linked, present
 
@@ -62,6 +66,7 @@ _THROTTLED = "arXiv is throttling this address; wait some minutes before trying 
 _BRACKETS = "()[]"
 # Hits to ask for where they are checked, since a second page would cost a wait of three seconds.
 _CHECKED_PAGE = 100
+_LARGEST_PAGE, _REACHABLE = 2000, 10_000
 
 
 def _wider(term: Term) -> Node | None:
@@ -102,7 +107,7 @@ class Arxiv(Catalogue):
         terms_of_use=ARXIV_TERMS,
         endpoint="https://export.arxiv.org/api/query",
         rate=ARXIV_RATE,
-        page_size=2000,
+        page_size=_LARGEST_PAGE,
         filters=("since", "until"),
         types=("preprint",),
         reads_operators=True,
@@ -110,6 +115,7 @@ class Arxiv(Catalogue):
         cache_ttl=6 * 3600,
     )
     looks_up = ("arxiv", "doi")
+    harvesting = Harvesting(page_size=_LARGEST_PAGE, cap=_REACHABLE, shortest_window=timedelta(minutes=1))
 
     class Options(source.Options, frozen=True):
         categories: Annotated[
@@ -157,6 +163,29 @@ class Arxiv(Catalogue):
 
     def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
         return batched(values, 200 if scheme == "arxiv" else self.batch_size, strict=False)
+
+    def harvest(self, query: Query, job: Harvest) -> Flow:
+        if not (sent := (yield from send_terms(query.terms, _SYNTAX))):
+            return
+        if job.window:
+            # arXiv cuts a bound to its minute, so windows share their ends in order to leave no hole.
+            start, end = job.window
+            query = replace(query, since=max(start, query.since or start), until=min(end, query.until or end))
+        yield Sent(search_query := self._with_filters([sent.text], query))
+        offset = int(job.cursor or 0)
+        feed = yield from self._ask(
+            search_query=search_query,
+            start=offset,
+            max_results=1 if job.count_only else min(_LARGEST_PAGE, _REACHABLE - offset),
+            # In this order a new paper cannot shift the pages.
+            sortBy="submittedDate",
+            sortOrder="ascending",
+        )
+        hits, total = _hits(feed), _number(feed, "totalResults")
+        yield Total(total)
+        if hits and offset + len(hits) < min(total or 0, _REACHABLE):
+            yield Next(str(offset + len(hits)))
+        yield from matching(query, hits, sent.checked)
 
     def _ask(self, **params: object) -> Steps[_Element]:
         headers = {"Accept": "application/atom+xml"}

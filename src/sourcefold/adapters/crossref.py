@@ -12,6 +12,9 @@ from sourcefold.source import (
     Flow,
     Hit,
     Info,
+    Links,
+    Next,
+    Note,
     Notice,
     PaperType,
     Pause,
@@ -21,6 +24,7 @@ from sourcefold.source import (
     Sent,
     Skipped,
     Steps,
+    Total,
     decode_each,
     from_parts,
     get,
@@ -158,6 +162,18 @@ class _WorkReply(Struct):
     message: Raw
 
 
+class _Cited(Struct):
+    doi: str = field(name="DOI", default="")
+
+
+class _Citing(Struct):
+    reference: list[_Cited] = []
+
+
+class _CitingReply(Struct):
+    message: _Citing
+
+
 class Crossref(Catalogue):
     info = Info(
         name="crossref",
@@ -177,6 +193,7 @@ class Crossref(Catalogue):
     looks_up = ("doi",)
     batch_size = 100
     reads_references = True
+    graph = ("references",)
 
     def rate(self) -> Rate:
         return Rate(min_interval=1 / 3, max_concurrency=3) if self.contact else self.info.rate
@@ -229,6 +246,22 @@ class Crossref(Catalogue):
             self.endpoint, **{"query.bibliographic": text}, rows=5, select=_FIELDS
         )
         yield from (yield from _papers(response.json(_SearchReply).message.items))
+
+    def links(self, query: Query, job: Links) -> Flow:
+        if job.cursor:
+            hits = yield from self.look_up("doi", dois := tuple(job.cursor.split()))
+            yield from hits
+            yield Dropped("unmatched", max(0, len(dois) - len(hits)))
+            return
+        yield Sent(doi := job.seed.ids["doi"])
+        listed = (yield from self._get(url_under(self.endpoint, doi))).json(_CitingReply).message.reference
+        if not listed:
+            yield Note("a publisher has deposited no list of references")
+        known = [clean_ids({"doi": each.doi}).get("doi") for each in listed]
+        yield Total(len(listed))
+        yield Dropped("unmatched", known.count(None))
+        for batch in self.batches("doi", list(dict.fromkeys(filter(None, known)))):
+            yield Next(" ".join(batch))
 
     def check(self, response: Response) -> None:
         if not is_missing_record(response, self.endpoint):

@@ -1,6 +1,7 @@
 """Europe PMC's search: https://europepmc.org/RestfulWebService"""
 
 from functools import partial
+from itertools import batched
 from typing import ClassVar
 
 from msgspec import Raw, Struct
@@ -9,9 +10,14 @@ from msgspec.structs import replace
 from sourcefold.adapters.pubmed_records import LANGUAGE_TAGS, cited_dois, notices_in
 from sourcefold.source import (
     Author,
+    Dropped,
     Flow,
+    Harvest,
+    Harvesting,
     Hit,
     Info,
+    Links,
+    Next,
     PaperType,
     Query,
     Rate,
@@ -21,6 +27,7 @@ from sourcefold.source import (
     Steps,
     Syntax,
     Term,
+    Total,
     decode_each,
     from_parts,
     get,
@@ -33,13 +40,14 @@ from sourcefold.source.helpers.date_filters import closed_window
 from sourcefold.source.helpers.identifier_lookup import Catalogue, carrying, url_under
 from sourcefold.source.helpers.keywords import (
     LUCENE_STOP_WORDS,
+    Compiled,
     by_initial,
     literal,
     note_whole_venues,
     send_terms,
     with_title,
 )
-from sourcefold.source.helpers.paging import Page, Position, paged
+from sourcefold.source.helpers.paging import Page, Position, matching, paged
 from sourcefold.source.helpers.paper_records import (
     counted,
     needs_post,
@@ -61,6 +69,11 @@ _SYNTAX = Syntax(
 # A bare word also matches the full text, where NOT would exclude a paper for any passing mention.
 _EXACT = replace(_SYNTAX, any_field="TITLE_ABS:{}")
 _LOOK_UPS = {"pmid": "(EXT_ID:{} AND SRC:MED)", "pmcid": "PMCID:{}", "doi": "DOI:{}"}
+# The service allows 1,000, but so many whole records can be larger than a response may be.
+_LARGEST_PAGE = 500
+_REFERENCES_AT_ONCE = 100
+# Without this header the service may answer with its version number alone.
+_HEADERS = {"Accept": "application/json"}
 _TYPES: dict[str, PaperType] = {"MED": "article", "PMC": "article", "PPR": "preprint", "ETH": "thesis"}
 # Publication types, and types of link to a notice.
 _RETRACTED = {
@@ -155,6 +168,16 @@ class _Reply(Struct, rename="camel"):
     next_cursor_mark: str | None = None
 
 
+class _Cited(Struct):
+    id: str = ""
+    source: str = ""
+
+
+class _References(Struct, rename="camel"):
+    hit_count: int
+    reference_list: dict[str, list[_Cited]] = {}
+
+
 class _Envelope(Struct, rename="camel"):
     version: str | None = None
     hit_count: int | None = None
@@ -177,28 +200,19 @@ class EuropePmc(Catalogue):
         cache_ttl=6 * 3600,
     )
     looks_up = tuple(_LOOK_UPS)
+    graph = ("references", "citations")
+    filtered_graph = ("citations",)
+    harvesting = Harvesting(page_size=_LARGEST_PAGE)
     type_filters: ClassVar = {"PUB_TYPE:review": "review", "SRC:PPR": "preprint"}
 
     def find(self, query: Query) -> Flow:
-        yield from note_whole_venues(query.terms)
-        if not (sent := (yield from send_terms(query.terms, _EXACT if query.terms.exact else _SYNTAX))):
+        if not (sent := (yield from self._compile(query))):
             return
-        window = closed_window(query)
-        conditions = [
-            with_title(sent.text, query, _SYNTAX),
-            f"FIRST_PDATE:[{' TO '.join(window)}]" if window else "",
-            " OR ".join(self.filters_for(query.types)),
-            "OPEN_ACCESS:y" * query.open_access,
-        ]
-        text = (
-            " AND ".join(f"({each})" for each in conditions if each) if any(conditions[1:]) else conditions[0]
-        )
-        yield Sent(text)
         sort = "P_PDATE_D desc" if query.newest_first else None
 
         def fetch(at: Position) -> Steps[Page]:
             cursor = at.cursor or "*"
-            reply = yield from self._ask(query=text, sort=sort, pageSize=at.size, cursorMark=cursor)
+            reply = yield from self._ask(query=sent.text, sort=sort, pageSize=at.size, cursorMark=cursor)
             received, following = len(reply.result_list.result), reply.next_cursor_mark
             yield from counted(reply.hit_count, received, at)
             more = following not in (None, cursor) and at.has_next(received, reply.hit_count)
@@ -211,6 +225,25 @@ class EuropePmc(Catalogue):
         reply = yield from self._ask(query=text, pageSize=5 * len(values), cursorMark="*")
         return carrying(scheme, values, (yield from _papers(reply)))
 
+    def links(self, query: Query, job: Links) -> Flow:
+        *_, source, id = job.seed.url.split("/")
+        if job.direction == "references":
+            yield Sent(route := f"{source}/{id}/references")
+            yield from self._references(route, int(job.cursor or 1))
+            return
+        yield Sent(text := self._with_filters(f"CITES:{id}_{source}", query))
+        yield from (yield from self._page(text, min(job.size, _LARGEST_PAGE), job.cursor))
+
+    def harvest(self, query: Query, job: Harvest) -> Flow:
+        if not (sent := (yield from self._compile(query))):
+            return
+        if job.count_only:
+            yield Total((yield from self._ask(query=sent.text, pageSize=1, cursorMark="*")).hit_count)
+        else:
+            yield from matching(
+                query, (yield from self._page(sent.text, _LARGEST_PAGE, job.cursor)), sent.checked
+            )
+
     def check(self, response: Response) -> None:
         envelope = response.json_or_none(_Envelope) or _Envelope()
         if envelope.err_code is not None and response.status < 429:
@@ -221,13 +254,57 @@ class EuropePmc(Catalogue):
         if envelope.version and envelope.hit_count is None:
             raise SourceError("unavailable", "Europe PMC answered without searching; try again")
 
+    def _compile(self, query: Query) -> Steps[Compiled | None]:
+        yield from note_whole_venues(query.terms)
+        if not (sent := (yield from send_terms(query.terms, _EXACT if query.terms.exact else _SYNTAX))):
+            return None
+        yield Sent(text := self._with_filters(with_title(sent.text, query, _SYNTAX), query))
+        return sent._replace(text=text)
+
+    def _with_filters(self, text: str, query: Query) -> str:
+        window = closed_window(query)
+        filters = [
+            f"FIRST_PDATE:[{' TO '.join(window)}]" if window else "",
+            " OR ".join(self.filters_for(query.types)),
+            "OPEN_ACCESS:y" * query.open_access,
+        ]
+        return " AND ".join(f"({each})" for each in (text, *filters) if each) if any(filters) else text
+
+    def _page(self, text: str, size: int, cursor: str | None) -> Steps[list[Hit]]:
+        reply = yield from self._ask(query=text, pageSize=size, cursorMark=cursor or "*")
+        yield Total(reply.hit_count)
+        following = reply.next_cursor_mark
+        if following and following != cursor and 0 < len(reply.result_list.result) < reply.hit_count:
+            yield Next(following)
+        return (yield from _papers(reply))
+
+    def _references(self, route: str, page: int) -> Flow:
+        """The list's rows have no abstract or DOI, so their whole records are then searched for."""
+        url = url_under(self.endpoint.rstrip("/").removesuffix("/search"), route)
+        params = {"format": "json", "page": page, "pageSize": _REFERENCES_AT_ONCE}
+        reply = (yield from get(url, params, headers=_HEADERS)).json(_References)
+        rows = reply.reference_list.get("reference", [])
+        yield Total(reply.hit_count)
+        if rows and page * _REFERENCES_AT_ONCE < reply.hit_count:
+            yield Next(str(page + 1))
+        known = [
+            f"(EXT_ID:{row.id} AND SRC:{row.source})"
+            for row in rows
+            if row.id.isalnum() and row.source.isalnum()
+        ]
+        hits: list[Hit] = []
+        for batch in batched(known, self.batch_size, strict=False):
+            hits += yield from _papers(
+                (yield from self._ask(query=" OR ".join(batch), pageSize=len(batch), cursorMark="*"))
+            )
+        yield from hits
+        yield Dropped("unmatched", max(0, len(rows) - len(hits)))
+
     def _ask(self, **params: object) -> Steps[_Reply]:
         params |= {"format": "json", "resultType": "core"}
-        # Without this header the service may answer with its version number alone.
-        headers = {"Accept": "application/json"}
         if needs_post(params["query"]):
-            return (yield from post(f"{self.endpoint}POST", form=params, headers=headers)).json(_Reply)
-        return (yield from get(self.endpoint, params, headers=headers)).json(_Reply)
+            return (yield from post(f"{self.endpoint}POST", form=params, headers=_HEADERS)).json(_Reply)
+        return (yield from get(self.endpoint, params, headers=_HEADERS)).json(_Reply)
 
 
 def _papers(reply: _Reply) -> Steps[list[Hit]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from math import ceil
 
 from msgspec import Raw, Struct
 
@@ -11,9 +12,14 @@ from sourcefold.source import (
     Author,
     Dropped,
     Flow,
+    Harvest,
+    Harvesting,
     Hit,
     Info,
     Key,
+    Links,
+    Next,
+    Note,
     PaperType,
     Pause,
     Query,
@@ -40,19 +46,21 @@ from sourcefold.source.helpers.identifier_lookup import (
     url_under,
 )
 from sourcefold.source.helpers.json_api import bearer
-from sourcefold.source.helpers.paging import Page, Position, paged, ran_out_of_time
+from sourcefold.source.helpers.paging import Page, Position, matching, paged, ran_out_of_time
 from sourcefold.source.helpers.paper_records import (
     filter_list,
     other_dois,
     paper_url,
     plain_abstract,
     plain_title,
+    with_parameters,
 )
 from sourcefold.source.helpers.replies import present
 
 _MAX_UNTHROTTLED_OPERATORS = 5
 _BUDGET_SPENT = re.compile(rb'insufficient budget|"daily_budget"', re.I)
 _SEARCH_COST_USD = 0.001
+_LARGEST_PAGE = 100
 # A URL may have 8,190 bytes, and the other parameters need some.
 _BATCH_CHARS = 7300
 _HOW_TO_SET_A_KEY = (
@@ -136,6 +144,7 @@ class _Work(Struct):
 
 class _Meta(Struct):
     count: int
+    next_cursor: str | None = None
     cost_usd: float | None = None
     timed_out: bool | None = None
 
@@ -164,6 +173,8 @@ class OpenAlex(Catalogue):
     )
     looks_up = ("arxiv", "doi", "pmid")
     batch_size = 100
+    graph = filtered_graph = ("references", "citations")
+    harvesting = Harvesting(page_size=_LARGEST_PAGE)
 
     def rate(self) -> Rate:
         return Rate(min_interval=1 / 30) if self.api_key else self.info.rate
@@ -172,17 +183,8 @@ class OpenAlex(Catalogue):
         if not (sent := (yield from searches(query))):
             return
         yield Sent(sent.text)
-        operators = sum(word in ("AND", "OR", "NOT") for word in sent.text.split())
-        types = (name for name, ours in _TYPES.items() if name and {name, ours} & {*query.types})
         params = {**sent.values, "select": f"{_FIELDS},relevance_score"}
-        filters = {
-            "from_publication_date": day(query.since),
-            "to_publication_date": day(query.until),
-            "language": query.language,
-            "type": "|".join(types),
-            "is_oa": "true" * query.open_access,
-            AUTHOR: params.pop(AUTHOR, None),
-        }
+        filters = {**_filters(query), AUTHOR: params.pop(AUTHOR, None)}
         if query.newest_first:
             params |= {"select": _FIELDS, "sort": "publication_date:desc"}
             # Some works are dated years ahead.
@@ -192,8 +194,7 @@ class OpenAlex(Catalogue):
         def fetch(at: Position) -> Steps[Page]:
             paging = {"filter": filter_list(filters), "per_page": at.size, "page": at.number}
             reply = yield from self._list({**params, **paging})
-            if operators > _MAX_UNTHROTTLED_OPERATORS:
-                yield Pause(1 / 5 if self.api_key else 1)
+            yield from self._pause_after(sent.text)
             if reply.meta.cost_usd is not None:
                 costs.append(reply.meta.cost_usd)
                 yield Accounting(usage={"cost_usd": round(sum(costs), 6)})
@@ -218,13 +219,35 @@ class OpenAlex(Catalogue):
                 "locations.landing_page_url",
                 [home + value for value in values for home in homes],
             )
-        size = 100 if len(values) > 1 else None
+        size = _LARGEST_PAGE if len(values) > 1 else None
         params = {"filter": f"{scheme}:{'|'.join(wanted)}", "select": _FIELDS, "per_page": size}
         return [*map(_to_hit, (yield from decode_each((yield from self._list(params)).results, _Work)))]
 
     def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
         # An arXiv id takes three of the filter's values.
         return fitting(values, self.batch_size // 3 if scheme == "arxiv" else self.batch_size, _BATCH_CHARS)
+
+    def links(self, query: Query, job: Links) -> Flow:
+        # The names read backwards: `cited_by` keeps the works that the seed cites.
+        name = "cited_by" if job.direction == "references" else "cites"
+        filters = filter_list({name: job.seed.extra["openalex_id"].rpartition("/")[2], **_filters(query)})
+        yield Sent(f"filter={filters}")
+        yield from (yield from self._page({"filter": filters}, min(job.size, _LARGEST_PAGE), job.cursor))
+
+    def harvest(self, query: Query, job: Harvest) -> Flow:
+        if not (sent := (yield from searches(query))):
+            return
+        params: dict[str, str | None] = {**sent.values}
+        params["filter"] = filter_list({**_filters(query), AUTHOR: params.pop(AUTHOR, None)})
+        yield Sent(with_parameters(sent.text, filter=filter_list(_filters(query))))
+        if not job.count_only:
+            yield from matching(
+                query, (yield from self._page(params, _LARGEST_PAGE, job.cursor)), sent.checked
+            )
+        elif not (meta := (yield from self._list({**params, "select": "id", "per_page": 1})).meta).timed_out:
+            yield Total(meta.count)
+            yield from self._cost_of(meta.count)
+        yield from self._pause_after(sent.text)
 
     def check(self, response: Response) -> None:
         if response.status == 429 and _BUDGET_SPENT.search(response.body):
@@ -239,6 +262,34 @@ class OpenAlex(Catalogue):
         if not is_missing_record(response, self.endpoint):
             super().check(response)
 
+    def _page(self, params: Mapping[str, object], size: int, cursor: str | None) -> Steps[list[Hit]]:
+        reply = yield from self._list(
+            {**params, "select": _FIELDS, "per_page": size, "cursor": cursor or "*"}
+        )
+        yield Total(None if reply.meta.timed_out else reply.meta.count)
+        yield Accounting(usage=present(cost_usd=reply.meta.cost_usd))
+        # The only page may carry a cursor too, which leads to an empty page that is billed.
+        if reply.meta.next_cursor and reply.results and len(reply.results) < reply.meta.count:
+            yield Next(reply.meta.next_cursor)
+        return (yield from _papers(reply.results))
+
+    def _cost_of(self, matches: int) -> Steps[None]:
+        searches = ceil(matches / _LARGEST_PAGE)
+        daily, holder = (1000, "with a free key") if self.api_key else (100, "without a key")
+        cost = (
+            f"fetching costs ${searches * _SEARCH_COST_USD:.3f}: {searches:,} of the {daily:,} searches a day"
+        )
+        if searches >= daily and not self.api_key:
+            yield Note(
+                f"{cost} {holder}, so it must be resumed on another day; a free key gives ten times as many"
+            )
+        elif searches:
+            yield Note(f"{cost} {holder}")
+
+    def _pause_after(self, text: str) -> Steps[None]:
+        if sum(word in ("AND", "OR", "NOT") for word in text.split()) > _MAX_UNTHROTTLED_OPERATORS:
+            yield Pause(1 / 5 if self.api_key else 1)
+
     def _list(self, params: Mapping[str, object]) -> Steps[_Reply]:
         # Lists leave out retracted and withdrawn works unless they are asked for.
         reply = (yield from self._get(self.endpoint, {**params, "include_pulled": True})).json(_Reply)
@@ -252,6 +303,16 @@ class OpenAlex(Catalogue):
         if not self.api_key and _is_spent(response) and (reset := _number(response, "x-ratelimit-reset")):
             yield Pause(reset)
         return response
+
+
+def _filters(query: Query) -> dict[str, str | None]:
+    return {
+        "from_publication_date": day(query.since),
+        "to_publication_date": day(query.until),
+        "language": query.language,
+        "type": "|".join(name for name, ours in _TYPES.items() if name and {name, ours} & {*query.types}),
+        "is_oa": "true" * query.open_access,
+    }
 
 
 def _is_spent(response: Response) -> bool:

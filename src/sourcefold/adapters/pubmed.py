@@ -1,10 +1,11 @@
 """PubMed, through NCBI's E-utilities: https://www.ncbi.nlm.nih.gov/books/NBK25499/"""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import batched
 from typing import ClassVar
 
+import msgspec
 from msgspec import Raw, Struct
 
 from sourcefold.adapters.pubmed_query import Losses, compile_query
@@ -13,9 +14,13 @@ from sourcefold.source import (
     Dropped,
     Filter,
     Flow,
+    Harvest,
+    Harvesting,
     Hit,
     Info,
     Key,
+    Links,
+    Next,
     Note,
     Query,
     Rate,
@@ -25,6 +30,7 @@ from sourcefold.source import (
     SourceError,
     Steps,
     Term,
+    Total,
     Truncated,
     decode_each,
     get,
@@ -33,17 +39,21 @@ from sourcefold.source import (
     tidy,
     words,
 )
-from sourcefold.source.helpers.date_filters import closed_window
+from sourcefold.source.helpers.date_filters import closed_window, last_day
 from sourcefold.source.helpers.identifier_lookup import Catalogue, carrying, url_under
 from sourcefold.source.helpers.keywords import (
+    Compiled,
+    Node,
     literal,
 )
-from sourcefold.source.helpers.paging import Page, Position, paged
-from sourcefold.source.helpers.paper_records import counted, needs_post
+from sourcefold.source.helpers.paging import Page, Position, matching, paged
+from sourcefold.source.helpers.paper_records import counted, needs_post, with_parameters
 from sourcefold.source.helpers.replies import linked
 
 _LONGEST_READING = 500
 _RECORDS_AT_ONCE = 200
+_REACHABLE = 9999
+_LINK_NAMES = {"references": "pubmed_pubmed_refs", "citations": "pubmed_pubmed_citedin"}
 _ERROR = re.compile(rb'<ERROR>|\A\s*\{.*?"ERROR"\s*:', re.S)
 
 
@@ -89,6 +99,8 @@ class PubMed(Catalogue):
         cache_ttl=6 * 3600,
     )
     looks_up = ("pmid", "doi")
+    graph = ("references", "citations")
+    harvesting = Harvesting(page_size=_RECORDS_AT_ONCE, cap=_REACHABLE)
     type_filters: ClassVar = {"review[pt]": "review", "preprint[pt]": "preprint"}
 
     def rate(self) -> Rate:
@@ -99,30 +111,18 @@ class PubMed(Catalogue):
         return [name for name in filters if name != "language" or query.language in LANGUAGE_NAMES]
 
     def find(self, query: Query) -> Flow:
-        if not (sent := (yield from compile_query(query, Losses()))):
-            return
+        # With no `sort` the latest additions come first.
+        params = {"sort": None if query.newest_first else "relevance", **_dates(closed_window(query), "pdat")}
         start = Position(1, query.page_size)
-        first = yield from self._matches(sent.text, query, start)
-        # PubMed drops what it cannot search for, and still answers with success.
-        losses = first.losses()
-        yield from losses.notes(query.terms)
-        if losses.make_it_wrong(query.terms, first.count):
-            if not (sent := (yield from compile_query(query, losses))):
-                return
-            try:
-                first = yield from self._matches(sent.text, query, start)
-            except Refusal:
-                if query.terms.exact:
-                    raise
-        # Nor does it reject a mistake in its own syntax, so this is the only sign of one.
-        if query.terms.native and (reading := shorten(tidy(first.querytranslation), _LONGEST_READING, "…")):
-            yield Note(f"PubMed read the query as: {reading}")
-        text = sent.text
+        if not (searched := (yield from self._first_matches(query, params, start))):
+            return
+        sent, first = searched
 
         def fetch(at: Position) -> Steps[Page]:
-            found = first if at == start else (yield from self._matches(text, query, at))
+            found = first if at == start else (yield from self._search({"term": sent.text, **params}, at))
             yield from counted(found.count, len(found.idlist), at)
-            return Page((yield from self._listed(found)), at.has_next(len(found.idlist), found.count))
+            hits = yield from self._listed((yield from _pmids(found)))
+            return Page(hits, at.has_next(len(found.idlist), found.count))
 
         yield from paged(query, fetch, sent.checked)
 
@@ -131,10 +131,46 @@ class PubMed(Catalogue):
             return carrying(scheme, values, (yield from self._records(values)))
         term = " OR ".join(f"{literal(Term(value), '[]*')}[doi]" for value in values)
         found = yield from self._search({"term": term}, Position(1, 5 * len(values)))
-        return carrying(scheme, values, (yield from self._listed(found)))
+        return carrying(scheme, values, (yield from self._listed((yield from _pmids(found)))))
 
     def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
         return batched(values, _RECORDS_AT_ONCE if scheme == "pmid" else self.batch_size, strict=False)
+
+    def links(self, query: Query, job: Links) -> Flow:
+        if job.cursor:
+            hits = yield from self._records(pmids := job.cursor.split())
+            yield from hits
+            yield Dropped("unmatched", max(0, len(pmids) - len(hits)))
+            return
+        name, pmid = _LINK_NAMES[job.direction], job.seed.ids["pmid"]
+        yield Sent(with_parameters(pmid, linkname=name))
+        reply = (yield from self._get("elink", dbfrom="pubmed", id=pmid, linkname=name)).xml("eLinkResult")
+        linked_ids = reply.iterfind(f"LinkSet/LinkSetDb[LinkName='{name}']/Link/Id")
+        pmids = [text for each in linked_ids if (text := (each.text or "").strip()).isdigit()]
+        yield Total(len(pmids))
+        for batch in batched(pmids, min(job.size, _RECORDS_AT_ONCE), strict=False):
+            yield Next(" ".join(batch))
+
+    def harvest(self, query: Query, job: Harvest) -> Flow:
+        if job.cursor:
+            checked, pmids = msgspec.json.decode(job.cursor, type=tuple[Node, list[str]])
+            yield from matching(query, (yield from self._listed(pmids)), checked)
+            return
+        params = _dates(closed_window(query), "pdat")
+        if job.window:
+            # A record has one entry date, so parts by it add up. But a search takes only one range of dates,
+            # so a date filter's own range is split, and a record with two dates may come in two parts.
+            days = job.window.start.date().isoformat(), last_day(job.window)
+            params = _dates(days, "pdat" if params else "edat")
+        size = 0 if job.count_only else _REACHABLE
+        if not (searched := (yield from self._first_matches(query, params, Position(1, size)))):
+            yield Total(0)
+            return
+        sent, found = searched
+        yield Sent(with_parameters(sent.text, **params))
+        yield Total(found.count)
+        for batch in batched((yield from _pmids(found)), _RECORDS_AT_ONCE, strict=False):
+            yield Next(msgspec.json.encode((sent.checked, batch)).decode())
 
     def check(self, response: Response) -> None:
         if response.status == 400 and b"API key invalid" in response.body:
@@ -145,14 +181,35 @@ class PubMed(Catalogue):
                 raise SourceError("unavailable", "PubMed's search is having trouble; try again later")
             raise SourceError("invalid_request", "PubMed rejected the request; check the query")
 
-    def _matches(self, text: str, query: Query, at: Position) -> Steps[_Found]:
-        yield Sent(term := self._with_filters(text, query))
-        # With no `sort` the latest additions come first.
-        params = {"term": term, "sort": None if query.newest_first else "relevance"}
-        if window := closed_window(query):
-            first, last = (end.replace("-", "/") for end in window)
-            params |= {"datetype": "pdat", "mindate": first, "maxdate": last}
-        return (yield from self._search(params, at))
+    def _first_matches(
+        self, query: Query, params: Mapping[str, str | None], at: Position
+    ) -> Steps[tuple[Compiled, _Found] | None]:
+        """The term that was sent, with its filters, and PubMed's answer. None if there is nothing to ask."""
+
+        def ask(losses: Losses) -> Steps[tuple[Compiled, _Found] | None]:
+            if not (sent := (yield from compile_query(query, losses))):
+                return None
+            yield Sent(term := self._with_filters(sent.text, query))
+            return sent._replace(text=term), (yield from self._search({"term": term, **params}, at))
+
+        if not (searched := (yield from ask(Losses()))):
+            return None
+        _, first = searched
+        # PubMed drops what it cannot search for, and still answers with success.
+        losses = first.losses()
+        yield from losses.notes(query.terms)
+        # Nor does it reject a mistake in its own syntax, so this is the only sign of one.
+        is_a_part = isinstance(query.job, Harvest) and query.job.window
+        reading = shorten(tidy(first.querytranslation), _LONGEST_READING, "…")
+        if query.terms.native and reading and not is_a_part:
+            yield Note(f"PubMed read the query as: {reading}")
+        if losses.make_it_wrong(query.terms, first.count):
+            try:
+                return (yield from ask(losses))
+            except Refusal:
+                if query.terms.exact or query.job:
+                    raise
+        return searched
 
     def _with_filters(self, text: str, query: Query) -> str:
         language = LANGUAGE_NAMES.get(query.language or "")
@@ -170,10 +227,9 @@ class PubMed(Catalogue):
         )
         return response.json(_SearchReply).esearchresult
 
-    def _listed(self, found: _Found) -> Steps[list[Hit]]:
-        if not found.idlist:
+    def _listed(self, pmids: Sequence[str]) -> Steps[list[Hit]]:
+        if not pmids:
             return []
-        pmids = [str(pmid) for pmid in (yield from decode_each(found.idlist, int))]
         by_pmid = {hit.ids["pmid"]: hit for hit in (yield from self._records(pmids))}
         hits = linked((by_pmid[pmid] for pmid in pmids if pmid in by_pmid), out_of=len(pmids))
         if missing := len(pmids) - len(hits):
@@ -198,3 +254,13 @@ class PubMed(Catalogue):
         }
         is_long = needs_post(params.get("term")) or str(params.get("id")).count(",") + 1 >= _RECORDS_AT_ONCE
         return (yield from post(url, form=params) if is_long else get(url, params))
+
+
+def _dates(days: tuple[str, str] | None, kind: str) -> dict[str, str]:
+    if not days:
+        return {}
+    return {"datetype": kind, "mindate": days[0].replace("-", "/"), "maxdate": days[1].replace("-", "/")}
+
+
+def _pmids(found: _Found) -> Steps[list[str]]:
+    return [str(pmid) for pmid in (yield from decode_each(found.idlist, int))]

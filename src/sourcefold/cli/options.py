@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -25,11 +26,11 @@ def _by_source(context: click.Context, option: click.Parameter, given: tuple[str
     return native
 
 
-_CRITERIA = [
-    click.option(
+_CRITERIA = {
+    "sources": click.option(
         "--sources", "--source", "sources", metavar="A,B", multiple=True, help="Ask just these sources."
     ),
-    click.option(
+    "kinds": click.option(
         "--kinds",
         "--kind",
         "kinds",
@@ -37,38 +38,40 @@ _CRITERIA = [
         multiple=True,
         help="paper, news, blog, video, web, forum, code.",
     ),
-    click.option(
+    "feeds": click.option(
         "--feed", "feeds", metavar="URL|PATH", multiple=True, help="Also search this feed or OPML list."
     ),
-    click.option(
+    "limit": click.option(
         "--limit", "-n", type=int, metavar="N", help="Results to show, from 1 to 1000.  [default: 10]"
     ),
-    click.option(
+    "since": click.option(
         "--since", metavar="WHEN", help="A date, a timestamp, a span (36h, 7d) or day|week|month|year."
     ),
-    click.option("--until", metavar="WHEN", help="The same; a date includes its whole day."),
-    click.option("--site", "sites", metavar="DOMAIN", multiple=True, help="Only results from this site."),
-    click.option(
+    "until": click.option("--until", metavar="WHEN", help="The same; a date includes its whole day."),
+    "sites": click.option(
+        "--site", "sites", metavar="DOMAIN", multiple=True, help="Only results from this site."
+    ),
+    "exclude_sites": click.option(
         "--exclude-site", "exclude_sites", metavar="DOMAIN", multiple=True, help="None from this site."
     ),
-    click.option("--language", metavar="CODE", help="Such as en or pt-BR."),
-    click.option("--region", metavar="CODE", help="A country, such as US."),
-    click.option("--safe-search", metavar="LEVEL", help="off, moderate or strict."),
-    click.option(
+    "language": click.option("--language", metavar="CODE", help="Such as en or pt-BR."),
+    "region": click.option("--region", metavar="CODE", help="A country, such as US."),
+    "safe_search": click.option("--safe-search", metavar="LEVEL", help="off, moderate or strict."),
+    "types": click.option(
         "--type", "types", metavar="A,B", multiple=True, help="Only papers of this type, such as review."
     ),
-    click.option("--open-access", is_flag=True, help="Only papers with a free copy."),
-    click.option(
+    "open_access": click.option("--open-access", is_flag=True, help="Only papers with a free copy."),
+    "native": click.option(
         "--native",
         metavar="SOURCE=TEXT",
         multiple=True,
         callback=_by_source,
         help="A query in a source's own syntax, sent as it is.",
     ),
-    click.option(
+    "expansions": click.option(
         "--expand", "expansions", metavar="TEXT", multiple=True, help="Another phrasing to search too."
     ),
-]
+}
 
 rerank_option = click.option(
     "--rerank/--no-rerank", default=None, help="Reorder the results with a small model, downloaded once."
@@ -81,11 +84,32 @@ class QueryCommand(click.Command):
         return super().parse_args(ctx, [f" {each}" if _EXCLUSION.match(each) else each for each in args])
 
 
-def criteria_options[F: Callable[..., Any]](command: F) -> F:
+def criteria_named[F: Callable[..., Any]](*names: str) -> Callable[[F], F]:
     """Each is passed on under the name of the library's argument, except `feeds`."""
-    for option in reversed(_CRITERIA):
-        command = option(command)
-    return command
+
+    def add(command: F) -> F:
+        for name in reversed(names):
+            command = _CRITERIA[name](command)
+        return command
+
+    return add
+
+
+def criteria_options[F: Callable[..., Any]](command: F) -> F:
+    return criteria_named(*_CRITERIA)(command)
+
+
+def output_path(written: str | None) -> Path | None:
+    """None for standard output. The place is checked now, so that no work is done in vain."""
+    from sourcefold.config.folders import user_path
+
+    if written is None or written == "-":
+        return None
+    file = user_path(written)
+    if file.is_dir() or not file.parent.is_dir():
+        problem = "it is a folder" if file.is_dir() else f"there is no folder {file.parent}"
+        raise click.UsageError(f"cannot write {file}: {problem}")
+    return file
 
 
 def adjusted_settings(

@@ -9,7 +9,6 @@ from sourcefold.cli.common import (
     emit,
     format_option,
     is_terminal,
-    output_style,
     warn,
     with_client,
 )
@@ -21,14 +20,12 @@ from sourcefold.cli.options import (
     prepare_model,
     rerank_option,
 )
+from sourcefold.cli.reports import advise, budget_option, check_budget, render
 
 if TYPE_CHECKING:
     from sourcefold.config.settings import Settings
     from sourcefold.query.arguments import Criteria
     from sourcefold.report import Report
-
-# These say for themselves what failed.
-_SELF_ACCOUNTING = ("text", "json", "markdown", "context")
 
 
 @click.command("search", cls=QueryCommand)
@@ -41,7 +38,7 @@ _SELF_ACCOUNTING = ("text", "json", "markdown", "context")
 @rerank_option
 @click.option("--timeout", type=float, metavar="SECONDS", help="For the whole search.  [default: 10]")
 @format_option(*FORMATS)
-@click.option("--budget", type=int, metavar="TOKENS", help="The size of --format context.  [default: 4000]")
+@budget_option
 @click.option("--proxy", metavar="URL", help="For scraped pages and browsers only.")
 @click.option("--browser", metavar="NAME|PATH", help="auto, none, moli, lightpanda, chrome or an executable.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor keep answers.")
@@ -72,8 +69,7 @@ def command(
     """
     from sourcefold.report import RecordingError
 
-    if budget is not None and format_name != "context":
-        raise click.UsageError("--budget goes with --format context")
+    check_budget(budget, format_name)
     settings = adjusted_settings(
         config, feeds=feeds, proxy=proxy, browser=browser, no_cache=no_cache, rerank=rerank
     )
@@ -99,8 +95,8 @@ def command(
         )
     except RecordingError as error:
         report, unrecorded = error.report, error
-    emit(_render(report, format_name, 4000 if budget is None else budget))
-    _advise(report, format_name)
+    emit(render(report, format_name, budget))
+    advise(report, format_name)
     if unrecorded:
         raise click.ClickException(str(unrecorded))
     return 1 if report.status == "failed" else 0
@@ -157,43 +153,3 @@ def _replay(
     if saved.note:
         warn(saved.note)
     return report
-
-
-def _render(report: Report, format_name: str, budget: int) -> str:
-    match format_name:
-        case "text":
-            from sourcefold.formats.text import to_text
-
-            return to_text(report, output_style())
-        case "markdown":
-            from sourcefold.formats.markdown import to_markdown
-
-            return to_markdown(report)
-        case "json":
-            return report.to_json() + "\n"
-        case "jsonl":
-            import msgspec
-
-            return msgspec.json.Encoder().encode_lines(report.results).decode()
-        case "csv":
-            from sourcefold.formats.spreadsheet import to_csv
-
-            return to_csv(report.results)
-        case "context":
-            return report.context(budget)
-    from sourcefold.formats.citations import WRITERS
-
-    return WRITERS[format_name](report.results)
-
-
-def _advise(report: Report, format_name: str) -> None:
-    from sourcefold.formats.summary import caveats, headline
-
-    if format_name not in _SELF_ACCOUNTING:
-        for line in ([] if report.results else [headline(report)]) + caveats(report):
-            warn(line)
-    kinds = {outcome.error.kind for outcome in report.outcomes if outcome.error}
-    answered = any(outcome.status in ("ok", "empty", "partial") for outcome in report.outcomes)
-    if report.status == "failed" and "network" in kinds and not answered:
-        warn("No source could be reached: there seems to be no network. Check the connection and any proxy.")
-        warn("To try sourcefold offline, run this in a clone: sourcefold --replay examples/offline")

@@ -18,7 +18,9 @@ from sourcefold.cli.common import (
     warn,
     with_client,
 )
-from sourcefold.cli.options import QueryCommand, adjusted_settings, criteria_options
+from sourcefold.cli.literature import timeout_option
+from sourcefold.cli.options import QueryCommand, adjusted_settings, criteria_options, output_path
+from sourcefold.cli.reports import CITATION_SUFFIXES
 
 if TYPE_CHECKING:
     from sourcefold.config import Config
@@ -26,8 +28,10 @@ if TYPE_CHECKING:
     from sourcefold.watch import AsyncWatches, Digest, WatchStanding
 
 
-_FORMATS = ("text", "markdown", "json", "html", "atom")
+_SELF_ACCOUNTING = ("text", "markdown", "json", "html")
+_FORMATS = (*_SELF_ACCOUNTING, *CITATION_SUFFIXES.values(), "atom")
 _SUFFIXES = {
+    **CITATION_SUFFIXES,
     ".md": "markdown",
     ".json": "json",
     ".atom": "atom",
@@ -48,10 +52,6 @@ _ADD_HELP = {
     "feeds": "Also watch this feed or OPML list.",
 }
 
-_timeout_option = click.option(
-    "--timeout", type=float, metavar="SECONDS", help="For each answer of a source.  [default: 30]"
-)
-
 
 @click.group("watch")
 def command() -> None:
@@ -66,11 +66,15 @@ def command() -> None:
 @command.command(cls=QueryCommand)
 @click.argument("name")
 @click.argument("query", nargs=-1)
+@click.option("--cites", metavar="ID", multiple=True, help="Follow the works that cite this one.")
 @criteria_options
-@_timeout_option
+@timeout_option
 @config_option
 def add(name: str, query: tuple[str, ...], config: str | None, **options: Any) -> None:
-    """Save QUERY under NAME. By default it watches papers, news and your feeds."""
+    """Save QUERY under NAME. By default it watches papers, news and your feeds.
+
+    With --cites it follows new citations, and QUERY is optional.
+    """
     given = {key: value for key, value in options.items() if value is not None}
     _with_watches(config, lambda watches: watches.add(name, " ".join(query), **given))
     warn(f"Added. To get what is new: sourcefold watch run {shlex.quote(name)}")
@@ -111,7 +115,7 @@ def remove(name: str, config: str | None) -> None:
 @click.option("--output", "-o", metavar="FILE", help="Replace this file, whole or not at all.")
 @click.option("--quiet", "-q", is_flag=True, help="Write nothing unless there is something to tell.")
 @click.option("--dry-run", is_flag=True, help="Show the digest, and mark nothing as seen.")
-@_timeout_option
+@timeout_option
 @click.option("--proxy", metavar="URL", help="For scraped pages and browsers only.")
 @click.option("--no-cache", is_flag=True, help="Keep no answers or feeds in the cache.")
 @config_option
@@ -130,17 +134,16 @@ def run(
     Exits with 1 if a watch has no items and a source could not be checked, or if the digest cannot be
     written; with 2 on bad usage; else with 0.
     """
-    from sourcefold.config.folders import user_path
     from sourcefold.watch.notices import has_news
 
-    file = None if output is None or output == "-" else user_path(output)
+    file = output_path(output)
     chosen = format_name or _SUFFIXES.get(file.suffix.lower() if file else "", "text")
     # While a client is open, sys.stdout is stderr.
     stdout, style = sys.stdout, output_style()
 
     async def deliver(watches: AsyncWatches) -> Digest:
-        if file:
-            _check_output(file, watches.ledger)
+        if file and file.resolve() == watches.ledger.resolve():
+            raise click.UsageError(f"--output {file} is the ledger of watches; choose another name")
         async with watches.run(name, **options) as digest:
             if quiet and not any(map(has_news, digest.watches)):
                 return digest
@@ -153,7 +156,7 @@ def run(
             return digest
 
     digest = _with_watches(adjusted_settings(config, proxy=proxy, no_cache=no_cache), deliver)
-    if file or chosen == "atom":
+    if file or chosen not in _SELF_ACCOUNTING:
         _warn_of_troubles(digest)
     return 1 if any(part.status == "failed" for part in digest.watches) else 0
 
@@ -193,21 +196,13 @@ def _described(standing: WatchStanding) -> str:
     fields = asdict(standing)
     name, query, waiting, checked = (fields.pop(key) for key in ("name", "query", "waiting", "checked"))
     fields["native"] = tuple(f"{source}={text}" for source, text in standing.native.items())
-    words = [query, *["--open-access"] * fields.pop("open_access")]
+    words = [*[query] * bool(query or not standing.cites), *["--open-access"] * fields.pop("open_access")]
     for key, value in fields.items():
         for each in value if isinstance(value, tuple) else filter(None, [value]):
             words += [f"--{_FLAGS.get(key, key).replace('_', '-')}", str(each)]
     answers = ", ".join(f"{source} {at or 'never'}" for source, at in checked.items())
     state = f"{counted(waiting, 'item')} waiting; last answers: {answers}" if checked else "not run yet"
     return f"{name}\n    {shlex.join(words)}\n    {state}\n"
-
-
-def _check_output(file: Path, ledger: Path) -> None:
-    if file.is_dir() or not file.parent.is_dir():
-        problem = "it is a folder" if file.is_dir() else f"there is no folder {file.parent}"
-        raise click.UsageError(f"cannot write {file}: {problem}")
-    if file.resolve() == ledger.resolve():
-        raise click.UsageError(f"--output {file} is the ledger of watches; choose another name")
 
 
 def _gains_token(file: Path, data: bytes, watches: AsyncWatches) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sourcefold.engine.plan import NAMED, Lane
 from sourcefold.engine.source_task import Mode, SourceTask
-from sourcefold.model import Found, Outcome, Search
+from sourcefold.model import Delivery, Found, Outcome, Search
 from sourcefold.model.jobs import Job
 from sourcefold.runner.source_runner import SourceRunner
 from sourcefold.runtime.deadline import clock
@@ -18,7 +18,10 @@ class JobResult(NamedTuple):
     found: list[Found]
     cursors: tuple[str, ...]
     """Those of the pages that follow."""
-    task: SourceTask
+    was_asked: bool
+    """False if the source is disabled, or has no works of the types asked for."""
+    is_incomplete: bool
+    """The service said that its answer lacks a part, which it may give if asked again."""
 
 
 async def ask_job(runner: SourceRunner, search: Search, job: Job, mode: Mode) -> JobResult:
@@ -33,4 +36,5 @@ async def ask_job(runner: SourceRunner, search: Search, job: Job, mode: Mode) ->
         task.close(began, was_paused=task.was_paused)
     assert task.outcome is not None
     found = [each for ballot in task.ballots for each in ballot.found]
-    return JobResult(task.outcome, found, sum((each.delivery.cursors for each in task.replies), ()), task)
+    delivery = task.replies[0].delivery if task.replies else Delivery(fetched_at="")
+    return JobResult(task.outcome, found, delivery.cursors, task.was_asked, delivery.transient)

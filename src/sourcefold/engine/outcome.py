@@ -36,7 +36,6 @@ def passing(delivery: Delivery, source: str, filters: Filters, dropped: Counter[
 
 def account(source: str, replies: Sequence[Reply], phrasings: Sequence[str], count: int) -> Outcome:
     """`replies` answer `phrasings`, and together gave `count` usable hits."""
-    replies = [reply._replace(delivery=_with_unseen_matches(reply.delivery)) for reply in replies]
     deliveries = [reply.delivery for reply in replies]
     failed_parts = [part for delivery in deliveries for part in delivery.failed_parts]
     error = next((reply.error for reply in replies if reply.error), None)
@@ -86,7 +85,6 @@ def combined(outcomes: Sequence[Outcome]) -> Outcome:
         status=status,
         count=count,
         error=failed.error if failed else None,
-        filters=outcomes[-1].filters,
         dropped=dict(sum((Counter(each.dropped) for each in outcomes), Counter[str]())),
         truncated=any(each.truncated for each in outcomes),
         notes=tuple(dict.fromkeys(note for each in outcomes for note in each.notes)),
@@ -97,11 +95,11 @@ def combined(outcomes: Sequence[Outcome]) -> Outcome:
     )
 
 
-def _with_unseen_matches(delivery: Delivery) -> Delivery:
+def with_unseen_matches(delivery: Delivery) -> Delivery:
     """A service may end its pages before its own total. If none that came matched, the rest still may."""
     received = sum(delivery.dropped.values())
     rejected_all = "not_matching" in delivery.dropped and not delivery.hits
-    if delivery.truncated or delivery.cursors or not rejected_all or (delivery.total or 0) <= received:
+    if delivery.truncated or not rejected_all or (delivery.total or 0) <= received:
         return delivery
     return replace(delivery, truncated=True, notes=(*delivery.notes, stopped_after(received, 0)))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sourcefold.engine.outcome import account, passing
+from sourcefold.engine.outcome import account, passing, with_unseen_matches
 from sourcefold.engine.plan import NAMED, Lane
 from sourcefold.limits.rate import BRIEF_WAIT
 from sourcefold.model import Outcome, Refusal, Search, SourceError, Terms
@@ -223,11 +223,14 @@ class SourceTask:
         dropped: Counter[str] = Counter()
         most = None if self._query.job else source.settings.max_results
         lists = [passing(reply.delivery, self.name, filters, dropped)[:most] for reply in self.replies]
+        replies = self.replies
+        if not self._query.job:  # A job is one page, and whoever asked it sees to the others.
+            replies = [reply._replace(delivery=with_unseen_matches(reply.delivery)) for reply in replies]
         self.ballots = [
             Ballot(self.lane.name, source.upstream, source.settings.weight, each) for each in lists
         ]
         return replace(
-            account(self.name, self.replies, [each.query.text for each in questions], sum(map(len, lists))),
+            account(self.name, replies, [each.query.text for each in questions], sum(map(len, lists))),
             filters=filters.handling(),
             dropped=dict(sorted(dropped.items())),
             elapsed_ms=round((clock() - self._started_at) * 1000),

@@ -19,6 +19,8 @@ _REMOVED_BY = {
 _UNUSABLE = {
     "advertisement": "advertising",
     "no_link": "without a link",
+    "not_a_paper": "not a paper",
+    "unmatched": "without a record",
     "not_a_video": "not a video",
 }
 _SITES_NAMED = 3
@@ -99,6 +101,11 @@ def removals(outcomes: Iterable[Outcome]) -> str:
             f"{name} removed {counted(count, 'hit')}" + (f" ({undated:,} undated)" if undated else "")
         )
     return "; ".join(clauses + unusable)
+
+
+def removed_by_filters(outcome: Outcome) -> int:
+    """How many of a source's hits were left out on purpose."""
+    return sum(count for reason, count in outcome.dropped.items() if reason in (*_REMOVED_BY, "not_a_paper"))
 
 
 def totals(search: Search, works: Sequence[Work], outcomes: Iterable[Outcome]) -> str:

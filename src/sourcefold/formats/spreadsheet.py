@@ -32,6 +32,8 @@ def to_csv(works: Sequence[Work]) -> str:
     if any(work.text for work in works):
         columns.append("text")
     columns += _CITATION_COLUMNS.split()
+    if any(work.seeds for work in works):
+        columns.append("seeds")
     return table([columns, *([_cell(work, column) for column in columns] for work in works)])
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any, TypedDict
 
 from msgspec import UNSET
@@ -13,7 +14,17 @@ from sourcefold.engine.outcome import combined
 from sourcefold.engine.source_task import Mode
 from sourcefold.evidence.receipts import make_receipt
 from sourcefold.matching.merging import merge
-from sourcefold.model import Found, Lookup, Outcome, Search, Status, UsageError, Work, unknown_name
+from sourcefold.model import (
+    Found,
+    Lookup,
+    Outcome,
+    PublicationType,
+    Search,
+    Status,
+    UsageError,
+    Work,
+    unknown_name,
+)
 from sourcefold.model.jobs import Job
 from sourcefold.query.arguments import Names, with_full_names
 from sourcefold.report import Report
@@ -22,6 +33,8 @@ from sourcefold.source import Source
 
 # A batch or a long page takes a service longer than a search does.
 _PATIENCE = 3
+# After these, the source's next job may still do well.
+_FAULTS_OF_ONE_JOB = ("invalid_request", "invalid_response", "too_large")
 
 
 class Controls(TypedDict, total=False):
@@ -29,6 +42,24 @@ class Controls(TypedDict, total=False):
     timeout: float | None
     """For each answer of a service. Waiting for a turn does not count."""
     fresh: bool
+
+
+class Filters(TypedDict, total=False):
+    """As in a search."""
+
+    since: str | date | None
+    until: str | date | None
+    language: str | None
+    types: PublicationType | Iterable[PublicationType] | None
+    open_access: bool
+
+
+def whole_number(name: str, value: object, usual: int, most: int) -> int:
+    if value is None:
+        return usual
+    if type(value) is not int or not 1 <= value <= most:
+        raise UsageError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+    return value
 
 
 def check_names(options: Mapping[str, Any], known: Any) -> None:
@@ -46,13 +77,17 @@ class Inquiry:
         seconds = timeout or _PATIENCE * engine.settings.timeout
         self._mode = Mode(bool(controls.get("fresh")), answer_timeout=seconds)
 
+    @property
+    def has_filters(self) -> bool:
+        return any(getattr(self.search, name) for name in Filters.__optional_keys__)
+
     def adapter(self, name: str) -> Source:
         return self._engine.source(name, named=name in self.search.sources).adapter
 
-    def require(self, can: Callable[[type[Source]], object], what: str) -> None:
-        """Raise if the caller named a source that cannot do `what`."""
+    def require(self, can: Callable[[type[Source]], object], what: str, others: Iterable[str] = ()) -> None:
+        """Raise if a source that the caller named, or one of `others`, cannot do `what`."""
         settings = self._engine.settings
-        for name in self.search.sources:
+        for name in (*self.search.sources, *others):
             if not can(settings.adapter(name)):
                 able = [each for each in settings.source_names() if can(settings.adapter(each))]
                 raise UsageError(f"{name} cannot {what}; choose from {', '.join(able)}")
@@ -104,12 +139,24 @@ class Inquiry:
         return replace(report, receipt=make_receipt(asdict(report), ()))
 
 
+def is_down(outcome: Outcome) -> bool:
+    """Whether it is no use to ask the source further jobs."""
+    return outcome.status == "circuit_open" or bool(
+        outcome.error and outcome.error.kind not in _FAULTS_OF_ONE_JOB
+    )
+
+
+def key_of(found: Found) -> str:
+    """Tells a source's records apart. Two may share a DOI, and then differ in the source's own id."""
+    return f"{found.source} {found.hit.url} {found.hit.extra}"
+
+
 def ranked(found: Iterable[Found]) -> list[Found]:
     """Hits from many pages, each once, with ranks that run on from page to page."""
     ranks: Counter[str] = Counter()
-    distinct: dict[tuple[str, str], Found] = {}
+    distinct: dict[str, Found] = {}
     for each in found:
-        if (key := (each.source, each.hit.url)) not in distinct:
+        if (key := key_of(each)) not in distinct:
             ranks[each.source] += 1
             distinct[key] = replace(each, rank=ranks[each.source])
     return list(distinct.values())

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from sourcefold.engine.core import Engine, now
 from sourcefold.literature.identifiers import Asked, Identifiers, read_identifiers
-from sourcefold.literature.inquiry import Controls, Inquiry, check_names, ranked
+from sourcefold.literature.inquiry import Controls, Inquiry, check_names, is_down, key_of, ranked
 from sourcefold.model import Found, Lookup, Search, Work
 from sourcefold.model.jobs import LookUp, Reference
 from sourcefold.query.arguments import MAX_PROSE_CHARS, Criteria, make_search
@@ -28,8 +28,6 @@ _USUAL = {
 }
 _CATALOGUES = tuple(dict.fromkeys(name for names in _USUAL.values() for name in names))
 _NAMED_IN_QUERY = 5
-# After these, the next batch may still do well.
-_FAULTS_OF_A_BATCH = ("invalid_request", "too_large")
 
 
 class LookupOptions(Controls, total=False):
@@ -44,6 +42,8 @@ class Trace:
     """What the sources have said so far about one identifier."""
 
     asked: Asked
+    ids: dict[str, str]
+    """Those by which sources are asked."""
     found: list[Found] = field(default_factory=list)
     looked: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
@@ -80,9 +80,11 @@ async def lookup(engine: Engine, ids: Identifiers, **options: Unpack[LookupOptio
         await asyncio.gather(*(look_up(inquiry, name, each) for name, each in due.items()))
     answers = await works_of(inquiry, traces)
     works = list({work.id: work for each in answers.values() for work in each}.values())
-    lookups = [traces[each.name].lookup(each.given, next(iter(answers[each.name]), None)) for each in asked]
+    lookups = lookups_of(asked, traces, answers)
     is_whole = all(each.status in ("found", "not_found") for each in lookups)
-    return inquiry.report(works, inquiry.outcomes(), is_whole=is_whole, lookups=lookups)
+    return inquiry.report(
+        works, inquiry.outcomes(), is_whole=is_whole, notes=unanswered(lookups), lookups=lookups
+    )
 
 
 async def find_reference(engine: Engine, text: str, **options: Unpack[Controls]) -> Report:
@@ -111,7 +113,7 @@ def search_for(asked: Sequence[Asked], criteria: Criteria, limit: int) -> Search
 
 def traces_of(asked: Iterable[Asked]) -> dict[str, Trace]:
     """By the identifier's name, so that one that is given twice is asked about once."""
-    return {each.name: Trace(each) for each in asked}
+    return {each.name: Trace(each, each.ids) for each in asked}
 
 
 async def look_up(inquiry: Inquiry, name: str, traces: Iterable[Trace]) -> None:
@@ -119,20 +121,20 @@ async def look_up(inquiry: Inquiry, name: str, traces: Iterable[Trace]) -> None:
     adapter = inquiry.adapter(name)
     by_scheme: defaultdict[str, defaultdict[str, list[Trace]]] = defaultdict(lambda: defaultdict(list))
     for trace in traces:
-        if scheme := next((each for each in adapter.looks_up if each in trace.asked.ids), None):
-            by_scheme[scheme][trace.asked.ids[scheme]].append(trace)
+        if scheme := next((each for each in adapter.looks_up if each in trace.ids), None):
+            by_scheme[scheme][trace.ids[scheme]].append(trace)
     # The filters are for what a seed leads to, and not for the seed.
     unfiltered = Search(text="", searched_at=inquiry.search.searched_at)
-    is_down = False
+    has_given_up = False
     for scheme, waiting in by_scheme.items():
         for batch in adapter.batches(scheme, list(waiting)):
             answers: Mapping[str, list[Found]] = {}
             is_whole = False
-            if not is_down:
+            if not has_given_up:
                 outcome, found, *_ = await inquiry.ask(name, LookUp(scheme, batch), unfiltered)
                 answers = _by_value(scheme, batch, found)
                 is_whole = outcome.status in ("ok", "empty") and not outcome.dropped
-                is_down = bool(outcome.error and outcome.error.kind not in _FAULTS_OF_A_BATCH)
+                has_given_up = is_down(outcome)
             for value in batch:
                 for trace in waiting[value]:
                     trace.found += answers.get(value, ())
@@ -143,11 +145,36 @@ async def works_of(inquiry: Inquiry, traces: Mapping[str, Trace]) -> dict[str, l
     """For each identifier, its work. There are several only where sources give it to different works."""
     found = ranked(each for trace in traces.values() for each in trace.found)
     merged = await inquiry.merge(found)
-    became = {(found[at].source, found[at].hit.url): work for work, members in merged for at in members}
+    became = {key_of(found[at]): work for work, members in merged for at in members}
     return {
-        name: list({(work := became[each.source, each.hit.url]).id: work for each in trace.found}.values())
+        name: list({(work := became[key_of(each)]).id: work for each in trace.found}.values())
         for name, trace in traces.items()
     }
+
+
+def lookups_of(
+    asked: Iterable[Asked], traces: Mapping[str, Trace], answers: Mapping[str, list[Work]]
+) -> list[Lookup]:
+    return [traces[each.name].lookup(each.given, next(iter(answers[each.name]), None)) for each in asked]
+
+
+def unanswered(lookups: Iterable[Lookup]) -> list[str]:
+    """Notes that name each identifier which has no work. Those that fared alike share one."""
+    by_reason: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for each in lookups:
+        if each.status == "invalid":
+            by_reason["Not an identifier"][f'"{each.id}"'] = None
+        elif each.status == "not_found":
+            by_reason[f"Not found in {', '.join(each.looked)}"][each.id] = None
+        elif each.status == "unchecked":
+            cause = (
+                f"{', '.join(each.failed)} could not look"
+                if each.failed
+                else "no source asked takes this kind"
+            )
+            elsewhere = f"; not in {', '.join(each.looked)}" if each.looked else ""
+            by_reason[f"Could not be checked ({cause}{elsewhere})"][each.id] = None
+    return [f"{reason}: {', '.join(names)}" for reason, names in by_reason.items()]
 
 
 def _sources_for(inquiry: Inquiry, asked: Asked) -> list[str]:

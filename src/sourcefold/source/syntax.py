@@ -29,6 +29,7 @@ class Syntax(Struct, frozen=True, kw_only=True):
 
     term: Callable[[Term], str] = quoted
     all_of: str = " AND "
+    any_of: str = " OR "
     without: str = " NOT "
     group: str = "({})"
     """`{}` for a service that has no brackets, and whose OR binds tighter than AND."""
@@ -59,7 +60,7 @@ class Syntax(Struct, frozen=True, kw_only=True):
             place = self.fields.get(node.field) if node.field else None
             return (place or self.any_field).format(self.term(node))
         if isinstance(node, AnyOf):
-            return " OR ".join(map(self._operand, node.parts))
+            return self.any_of.join(map(self._operand, node.parts))
         if not node.without:
             return self.all_of.join(map(self._operand, node.parts))
         without = (any_of(node.without),) if self.excludes_once else node.without

@@ -10,6 +10,8 @@ from msgspec.structs import asdict
 
 from sourcefold import adapters
 from sourcefold.config.settings import Settings
+from sourcefold.literature.graph import read_seeds
+from sourcefold.literature.identifiers import Identifiers
 from sourcefold.model import PublicationType, SafeSearch, UsageError, unknown_name
 from sourcefold.query.arguments import Criteria, Kinds, Names, make_search, with_full_names
 from sourcefold.text.dates import window
@@ -38,6 +40,7 @@ class WatchOptions(TypedDict, total=False):
     open_access: bool
     expansions: Names
     native: Mapping[str, str] | None
+    cites: Identifiers | None
 
 
 def make_watch(name: str, query: str, options: WatchOptions, settings: Settings, now: datetime) -> Watch:
@@ -49,7 +52,9 @@ def make_watch(name: str, query: str, options: WatchOptions, settings: Settings,
         raise UsageError("a watch has no end, so it takes no `until`")
     if unknown := options.keys() - WatchOptions.__optional_keys__:
         raise UsageError(unknown_name("argument", min(unknown), WatchOptions.__optional_keys__))
-    criteria = {key: value for key, value in options.items() if key not in ("feeds", "limit", "timeout")}
+    criteria = {
+        key: value for key, value in options.items() if key not in ("feeds", "limit", "timeout", "cites")
+    }
     search = with_full_names(make_search(query, cast(Criteria, criteria), now), settings.full_name)
     if (since := window(search.since, None, now)[0]) and since > now:
         raise UsageError(f"since ({search.since}) is in the future")
@@ -64,6 +69,7 @@ def make_watch(name: str, query: str, options: WatchOptions, settings: Settings,
         "exclude_sites": search.exclude_sites,
         "limit": checked_limit(options.get("limit")),
         "timeout": options.get("timeout"),
+        "cites": _seeds(options),
     }
     return Watch(name=name, query=search.text, feeds=feeds, **fields)
 
@@ -72,6 +78,17 @@ def checked_limit(limit: int | None) -> int | None:
     if limit is not None and not (type(limit) is int and 0 < limit < 2**63):
         raise UsageError(f"limit must be a whole number from 1 up, not {limit!r}")
     return limit
+
+
+def _seeds(options: WatchOptions) -> tuple[str, ...]:
+    if not (given := options.get("cites")):
+        return ()
+    if others := [name for name in ("feeds", "kinds", "native") if options.get(name)]:
+        raise UsageError(f"a watch of citations takes no {others[0]}")
+    seeds = read_seeds(given)
+    if invalid := [each.given for each in seeds if not each.ids]:
+        raise UsageError(f"{invalid[0]!r} is not an identifier of a work")
+    return tuple(dict.fromkeys(each.name for each in seeds))
 
 
 def _located(feeds: Feeds) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from sourcefold.model import UsageError
 from sourcefold.text.dates import instant, window
 from sourcefold.watch import digesting
 from sourcefold.watch.arguments import WatchOptions, checked_limit, make_watch
+from sourcefold.watch.citing import citing_sources
 from sourcefold.watch.folder import Folder
 from sourcefold.watch.formats import render
 from sourcefold.watch.ledger import Account, Ledger, public
@@ -37,12 +38,15 @@ class AsyncWatches:
         self._folder = Folder(data_folder() / "watches" if folder is None else Path(folder).absolute())
         self.ledger = self._folder.ledger
 
-    async def add(self, name: str, query: str, **options: Unpack[WatchOptions]) -> Watch:
+    async def add(self, name: str, query: str = "", **options: Unpack[WatchOptions]) -> Watch:
         """Save a search. No source is asked until the first run."""
         engine = self._client.engine
         watch = make_watch(name, query, options, engine.settings, now())
         engine.deadline(watch.timeout)
-        names = [each.source.name for each in plan_polls(watch, engine, now())]
+        if watch.cites:
+            names = citing_sources(watch, engine, now())
+        else:
+            names = [each.source.name for each in plan_polls(watch, engine, now())]
 
         def save(ledger: Ledger) -> None:
             ledger.add(public(watch), with_plan(Notices(), names, engine.settings))
@@ -121,7 +125,7 @@ class AsyncWatches:
         return await self._folder.transact(look_up, keep=False)
 
     async def render(self, digest: Digest, format: str, *, file: str | PathLike[str] | None = None) -> str:
-        """As `text`, `markdown`, `json`, `html` or `atom`.
+        """As `text`, `markdown`, `json`, `html`, `atom`, `ris`, `bibtex` or `csl`.
 
         Atom also holds the recent items of the digest's watches, and of others that were rendered for `file`.
         A `file` for people ends by saying where the items that it replaces can be found.

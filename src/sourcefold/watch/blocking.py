@@ -17,7 +17,7 @@ class Watches:
         self._client = client or Client()
         self._folder = folder
 
-    def add(self, name: str, query: str, **options: Unpack[WatchOptions]) -> Watch:
+    def add(self, name: str, query: str = "", **options: Unpack[WatchOptions]) -> Watch:
         return self._call(lambda watches: watches.add(name, query, **options))
 
     def remove(self, name: str) -> None:

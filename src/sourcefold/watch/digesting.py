@@ -10,8 +10,8 @@ from sourcefold.watch import notices
 from sourcefold.watch.formats import gap_wording
 from sourcefold.watch.ledger import Account
 from sourcefold.watch.model import Gap, WatchDigest
-from sourcefold.watch.polling import PollResult
 from sourcefold.watch.recognising import recognise
+from sourcefold.watch.results import PollResult
 from sourcefold.watch.seen import Memory
 
 
@@ -40,7 +40,7 @@ def digest(
     items = account.queue(limit or account.watch.limit)
     return WatchDigest(
         name=account.watch.name,
-        query=account.watch.query,
+        query=account.watch.subject,
         status=_status(bool(items), outcomes),
         items=items,
         waiting=account.queue_length() - len(items),
@@ -54,7 +54,7 @@ def delivered(account: Account, since: str) -> WatchDigest:
     watch, items = account.watch, account.recent_items(since)
     status: Status = "ok" if items else "empty"
     return WatchDigest(
-        name=watch.name, query=watch.query, status=status, items=items, waiting=0, gaps=[], outcomes=[]
+        name=watch.name, query=watch.subject, status=status, items=items, waiting=0, gaps=[], outcomes=[]
     )
 
 

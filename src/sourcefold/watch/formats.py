@@ -1,4 +1,4 @@
-"""A digest for people. In each format, a result's text stays text."""
+"""A digest for people and for reference managers. In each format, a result's text stays text."""
 
 from collections.abc import Iterator, Sequence
 from html import escape
@@ -50,7 +50,15 @@ def render(digest: Digest, format: str, *, replacing: bool) -> str:
             lines = [line for part in digest.watches for line in _html(part)]
             body = "\n".join(lines + [f"<footer><small>{line}</small></footer>" for line in closing])
             return _PAGE.format(title=f"Watches, {digest.checked_at[:10]}", body=body)
-    raise UsageError(unknown_name("format", format, ("text", "markdown", "json", "html", "atom")))
+    from sourcefold.formats.citations import WRITERS
+
+    if format not in WRITERS:
+        raise UsageError(
+            unknown_name("format", format, ("text", "markdown", "json", "html", "atom", *WRITERS))
+        )
+    # Two watches may have found the same work.
+    works = {item.work.id: item.work for part in digest.watches for item in part.items}
+    return WRITERS[format](list(works.values()))
 
 
 def to_text(digest: Digest, style: Style) -> str:

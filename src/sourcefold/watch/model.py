@@ -30,6 +30,13 @@ class Watch(Struct, frozen=True, kw_only=True):
     types: tuple[PublicationType, ...] = ()
     open_access: bool = False
     native: dict[str, str] = {}
+    cites: tuple[str, ...] = ()
+    """Identifiers of works. The watch then follows what cites them, and any query narrows that."""
+
+    @property
+    def subject(self) -> str:
+        citations = self.cites and f"citations of {', '.join(self.cites)}"
+        return " in ".join(filter(None, (self.query, citations or "")))
 
 
 class WatchStanding(Watch, frozen=True, kw_only=True):

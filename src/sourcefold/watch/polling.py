@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from sourcefold.engine.core import Engine
 from sourcefold.engine.outcome import total_usage
-from sourcefold.index.search import entry_key
-from sourcefold.model import Failure, Found, Hit, Outcome, Query, Search, UsageError
+from sourcefold.model import Failure, Found, Outcome, Search, UsageError
 from sourcefold.model.windows import DAY, MINUTE, Window, midnight
 from sourcefold.query.arguments import to_query
-from sourcefold.query.matcher import shows
 from sourcefold.text.dates import instant, interval, overlaps, window
+from sourcefold.watch.citing import citing_sources, poll_citations
 from sourcefold.watch.model import Watch
 from sourcefold.watch.planning import PollPlan, plan_polls, to_search
+from sourcefold.watch.results import PollResult, arrivals_of, matches
 from sourcefold.watch.windows import Cursor, joined
 
 # A watch gets this many times a search's timeout, since nobody waits for it and its pages are large.
@@ -30,14 +30,6 @@ _MOST_PACED_PAGES = 20
 _SECOND = timedelta(seconds=1)
 # Google News is asked with a day to spare at each end, in a time zone of its own.
 _NEWS_SLACK = 2 * DAY
-
-
-class Arrival(NamedTuple):
-    found: Found
-    early: bool
-    """Dated before the watch's `since`."""
-    preexisting: bool
-    """Early, and perhaps already indexed when the watch first ran. Any other early hit was indexed late."""
 
 
 class WindowResult(NamedTuple):
@@ -54,16 +46,6 @@ class WindowResult(NamedTuple):
     """How many of its feeds answered."""
 
 
-class PollResult(NamedTuple):
-    """What one source gave one watch."""
-
-    outcome: Outcome
-    arrivals: tuple[Arrival, ...] = ()
-    gaps: tuple[Window, ...] = ()
-    cursor: Cursor | None = None
-    parts_answered: int = 0
-
-
 class Poller:
     """Runs watches side by side. They take turns at each service, so that no queue eats a deadline."""
 
@@ -75,7 +57,8 @@ class Poller:
 
     async def poll(self, watch: Watch, cursors: Mapping[str, Cursor]) -> list[PollResult]:
         try:
-            plans = plan_polls(watch, self._engine, self._now)
+            plans = [] if watch.cites else plan_polls(watch, self._engine, self._now)
+            citing = citing_sources(watch, self._engine, self._now) if watch.cites else []
         except UsageError as error:
             # The configuration has changed since the watch was added. The other watches go on.
             failure = Failure("invalid_request", str(error))
@@ -84,11 +67,18 @@ class Poller:
         search = to_search(watch, self._now)
         fresh_cursor = Cursor(since=min(window(watch.since, None, self._now)[0] or self._now, self._now))
 
+        def cursor_of(name: str) -> Cursor:
+            return cursors.get(name, fresh_cursor).as_of(self._now, fresh_cursor)
+
+        if citing:
+            own = {name: cursor_of(name) for name in citing}
+            return await poll_citations(watch, self._engine, self._now, own, timeout)
+
         async def read(plan: PollPlan) -> PollResult:
             source = plan.source
             async with self._turns[source.rate_key]:
                 poll = _SourcePoll(self._engine, plan, search, timeout)
-                return await poll.read(cursors.get(source.name, fresh_cursor).as_of(self._now, fresh_cursor))
+                return await poll.read(cursor_of(source.name))
 
         return await asyncio.gather(*map(read, plans))
 
@@ -134,7 +124,11 @@ class _SourcePoll:
         return [answer for answer in self._answers if answer.incomplete]
 
     def _result(self, last: Outcome, cursor: Cursor, moved: Cursor, unread: list[Window]) -> PollResult:
-        arrivals = self._arrivals(cursor)
+        arrivals = arrivals_of(
+            (each for answer in self._answers for each in answer.found),
+            cursor,
+            dated=bool(self._plan.look_back),
+        )
         gaps = [] if self._plan.only_best else [gap for gap in joined(unread) if gap.end > cursor.since]
         answered = not last.error and last.status != "skipped"
         outcome, parts = self._outcome(last, len(arrivals)), self._answers[0].parts_answered
@@ -202,15 +196,6 @@ class _SourcePoll:
             self._notes += answer.outcome.notes
         return answer
 
-    def _arrivals(self, cursor: Cursor) -> tuple[Arrival, ...]:
-        arrivals: dict[object, Arrival] = {}
-        for found in (found for answer in self._answers for found in answer.found):
-            date = found.hit.published if self._plan.look_back else None
-            early = bool(date and not overlaps(date, cursor.since, None))
-            preexisting = early and not (cursor.origin and date and overlaps(date, cursor.origin, None))
-            arrivals.setdefault(entry_key(found.hit), Arrival(found, early, preexisting))
-        return tuple(arrivals.values())
-
     def _outcome(self, last: Outcome, count: int) -> Outcome:
         """One for all the windows. `last` is that of the last one that was due."""
         outcomes = [answer.outcome for answer in self._answers]
@@ -259,11 +244,11 @@ async def _ask_window(
         capped |= reply.delivery.transient or (outcome.truncated and not (plan.loose and full))
         kept = ballot.found
         if plan.loose and (full or sift):
-            kept = [each for each in kept if _matches(each.hit, query)]
+            kept = [each for each in kept if matches(each.hit, query)]
             dropped["not_matching"] += len(ballot.found) - len(kept)
             # The best come first, so the matches have run out if they are few or the last tenth has none.
             tail = hits[len(hits) * 9 // 10 :]
-            full = full and 2 * len(hits) >= capacity and any(_matches(hit, query) for hit in tail)
+            full = full and 2 * len(hits) >= capacity and any(matches(hit, query) for hit in tail)
         found += kept
         capped |= full
     dates = [hit.published for reply in task.replies for hit in reply.delivery.hits if hit.published]
@@ -273,7 +258,3 @@ async def _ask_window(
     return WindowResult(
         replace(outcome, dropped=dict(+dropped)), found, capped, incomplete, dates, read, parts
     )
-
-
-def _matches(hit: Hit, query: Query) -> bool:
-    return any(shows(hit, terms.tree) for terms in (query.terms, *query.expansions))

@@ -13,8 +13,8 @@ from sourcefold.model import Work
 from sourcefold.text.retractions import says_retracted
 from sourcefold.watch.events import BY_WEIGHT, Facts, change, facts_of, together
 from sourcefold.watch.model import Event, Item
-from sourcefold.watch.polling import Arrival
 from sourcefold.watch.rereading import may_be_redated, wording
+from sourcefold.watch.results import Arrival
 from sourcefold.watch.seen import Memory, Remembered, names
 
 

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
+from sourcefold.model.windows import Window
 from sourcefold.source import Dropped, Filter, Hit, Note, Query, Steps, covering_period, period_is_exact
 
 CHINA = timezone(timedelta(hours=8))
@@ -20,6 +21,10 @@ def closed_window(query: Query) -> tuple[str, str] | None:
     if not (query.since or query.until):
         return None
     return day(query.since) or "1000-01-01", day(query.until) or "3000-12-31"
+
+
+def last_day(window: Window) -> str:
+    return (window.end - _DAY).date().isoformat()
 
 
 def exact_period(query: Query) -> str | None:

@@ -4,7 +4,19 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import ClassVar
 from urllib.parse import quote, urlsplit
 
-from sourcefold.source import Filter, Flow, Hit, Note, Query, Response, Sent, Skipped, Source
+from sourcefold.source import (
+    Direction,
+    Filter,
+    Flow,
+    Hit,
+    Links,
+    Note,
+    Query,
+    Response,
+    Sent,
+    Skipped,
+    Source,
+)
 from sourcefold.text.identifiers import ARXIV_DOI_PREFIX as ARXIV_DOI_PREFIX
 from sourcefold.text.identifiers import clean_ids as clean_ids
 from sourcefold.text.identifiers import ids_in_url as ids_in_url
@@ -16,6 +28,9 @@ _CHARS_AROUND_A_VALUE = len("%2Cdoi%3A")
 class Catalogue(Source):
     type_filters: ClassVar[Mapping[str, str]] = {}
     """Where the service can filter by only some types: each of its filters, and the type that it keeps."""
+
+    filtered_graph: ClassVar[tuple[Direction, ...]] = ()
+    """The directions in which `links` applies the filters, as a search does."""
 
     def find(self, query: Query) -> Flow:
         raise NotImplementedError
@@ -46,7 +61,9 @@ class Catalogue(Source):
             yield Note(f"it has no record of {', '.join(missing)}")
 
     def upstream_filters(self, query: Query) -> Collection[Filter]:
-        if query.terms.ids:
+        if query.terms.ids or (
+            isinstance(query.job, Links) and query.job.direction not in self.filtered_graph
+        ):
             return ()
         lacks_a_type = self.type_filters and not self.filters_for(query.types)
         return [name for name in self.info.filters if name != "types" or not lacks_a_type]

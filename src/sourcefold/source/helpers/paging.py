@@ -100,6 +100,14 @@ def paged(query: Query, fetch: Callable[[Position], Steps[Page]], checked: Node 
     yield from pages.stop_at_last_page()
 
 
+def matching(query: Query, hits: list[Hit], checked: Node) -> Flow:
+    """For one page of a harvest: yield the hits that `paged` would."""
+    required = with_exclusions(checked, query)
+    kept = [hit for hit in hits if shows(hit, required)]
+    yield from kept
+    yield Dropped("not_matching", len(hits) - len(kept))
+
+
 def with_exclusions(checked: Node, query: Query) -> Node:
     return all_of([checked, AllOf(without=() if query.terms.native else query.terms.excluded)])
 

@@ -29,6 +29,11 @@ def filter_list(filters: Mapping[str, str | None]) -> str | None:
     return ",".join(f"{name}:{value}" for name, value in filters.items() if value) or None
 
 
+def with_parameters(text: str, **parameters: str | None) -> str:
+    """A query with the parameters that narrow it, as an account of a collection must state it."""
+    return " & ".join([text, *(f"{name}={value}" for name, value in parameters.items() if value is not None)])
+
+
 def counted(total: int, received: int, at: Position) -> Flow:
     """Yield `Total`, and also `Truncated` if a page is empty although the total promises more."""
     yield Total(total)

@@ -1,0 +1,75 @@
+"""What `lookup`, `references`, `citations` and `collect` share."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sourcefold.cli.common import config_option, emit, format_option, with_client
+from sourcefold.cli.options import FORMATS, adjusted_settings, criteria_named
+from sourcefold.cli.reports import advise, budget_option, check_budget, render
+
+if TYPE_CHECKING:
+    from sourcefold.report import Report
+
+type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+filter_options = criteria_named("since", "until", "language", "types", "open_access")
+limit_option = click.option("--limit", "-n", type=int, metavar="N", help="Results to show.  [default: 10]")
+timeout_option = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="For each answer of a source.  [default: 30]"
+)
+
+
+def identifier_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The arguments and options of a command that `run` carries out."""
+    options: list[Decorator] = [
+        click.argument("ids", nargs=-1, metavar="[ID | FILE | -]..."),
+        click.option("--file", "files", metavar="FILE", multiple=True, help="Identifiers, one on each line."),
+        criteria_named("sources"),
+        timeout_option,
+        format_option(*FORMATS),
+        budget_option,
+        click.option("--no-cache", is_flag=True, help="Neither read nor keep answers."),
+        config_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def run(
+    function: Callable[..., Any],
+    *,
+    ids: tuple[str, ...],
+    files: tuple[str, ...],
+    format_name: str,
+    budget: int | None,
+    no_cache: bool,
+    config: str | None,
+    **options: Any,
+) -> Report:
+    """Call `function` with the engine and the identifiers, and print its report."""
+    check_budget(budget, format_name)
+    settings = adjusted_settings(config, no_cache=no_cache)
+    texts = _identifiers(ids, files)
+    report: Report = with_client(settings, lambda client: function(client.engine, texts, **options))
+    emit(render(report, format_name, budget))
+    advise(report, format_name)
+    return report
+
+
+def _identifiers(arguments: tuple[str, ...], files: tuple[str, ...]) -> list[str]:
+    from sourcefold.bibliography.files import load
+    from sourcefold.text.identifiers import ids_in_list
+
+    def is_file(argument: str) -> bool:
+        return argument == "-" or (
+            not (ids_in_list(argument) or argument.isdigit()) and Path(argument).exists()
+        )
+
+    if not (arguments or files) and sys.stdin and not sys.stdin.isatty():
+        arguments = ("-",)
+    return [load(each) if is_file(each) else each for each in arguments] + list(map(load, files))

@@ -1,0 +1,65 @@
+"""Printing a report in the format that the user chose."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from sourcefold.cli.common import output_style, warn
+
+if TYPE_CHECKING:
+    from sourcefold.formats.text import Style
+    from sourcefold.report import Report
+
+CITATION_SUFFIXES = {".bib": "bibtex", ".ris": "ris", ".csl": "csl"}
+
+# These say for themselves what failed.
+_SELF_ACCOUNTING = ("text", "json", "markdown", "context")
+
+budget_option = click.option(
+    "--budget", type=int, metavar="TOKENS", help="The size of --format context.  [default: 4000]"
+)
+
+
+def check_budget(budget: int | None, format_name: str) -> None:
+    if budget is not None and format_name != "context":
+        raise click.UsageError("--budget goes with --format context")
+
+
+def render(report: Report, format_name: str, budget: int | None, style: Style | None = None) -> str:
+    match format_name:
+        case "text":
+            from sourcefold.formats.text import to_text
+
+            return to_text(report, style or output_style())
+        case "markdown":
+            from sourcefold.formats.markdown import to_markdown
+
+            return to_markdown(report)
+        case "json":
+            return report.to_json() + "\n"
+        case "jsonl":
+            import msgspec
+
+            return msgspec.json.Encoder().encode_lines(report.results).decode()
+        case "csv":
+            from sourcefold.formats.spreadsheet import to_csv
+
+            return to_csv(report.results)
+        case "context":
+            return report.context(4000 if budget is None else budget)
+    from sourcefold.formats.citations import WRITERS
+
+    return WRITERS[format_name](report.results)
+
+
+def advise(report: Report, format_name: str) -> None:
+    from sourcefold.formats.summary import caveats, headline
+
+    if format_name not in _SELF_ACCOUNTING:
+        for line in ([] if report.results else [headline(report)]) + caveats(report):
+            warn(line)
+    kinds = {outcome.error.kind for outcome in report.outcomes if outcome.error}
+    answered = any(outcome.status in ("ok", "empty", "partial") for outcome in report.outcomes)
+    if report.status == "failed" and "network" in kinds and not answered:
+        warn("No source could be reached: there seems to be no network. Check the connection and any proxy.")
+        warn("To try sourcefold offline, run this in a clone: sourcefold --replay examples/offline")

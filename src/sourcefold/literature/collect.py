@@ -1,0 +1,206 @@
+"""Every match of a query, fetched in a way that survives being stopped."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple, Unpack, cast
+
+from msgspec.structs import replace
+
+from sourcefold.config.folders import data_folder
+from sourcefold.engine.core import Engine, now
+from sourcefold.evidence.explaining import removals
+from sourcefold.formats.account import Account, Input, account_of
+from sourcefold.literature.harvester import Harvester
+from sourcefold.literature.inquiry import (
+    Controls,
+    Filters,
+    Inquiry,
+    check_names,
+    key_of,
+    ranked,
+    whole_number,
+)
+from sourcefold.literature.saved_pages import SavedPages, discard
+from sourcefold.model import Outcome, UsageError
+from sourcefold.query.arguments import Criteria, make_search
+from sourcefold.query.parser import parse
+from sourcefold.report import Report
+from sourcefold.text.secrets import fingerprint
+
+_USUAL = ("pubmed", "europepmc", "openalex", "arxiv", "semantic_scholar")
+_USUAL_MAX, _HIGHEST_MAX = 50_000, 1_000_000
+
+
+class Tally(NamedTuple):
+    source: str
+    total: int | None
+    """None if the source could not count."""
+    retrieved: int
+    remarks: str
+    """What fetching will cost of an allowance, or why the source could not count."""
+
+
+class CollectOptions(Controls, Filters, total=False):
+    """With `fresh`, an unfinished collection of the same query is not resumed, but begun again."""
+
+    native: Mapping[str, str] | None
+    max: int | None
+    """Refuse if the sources' totals add up to more."""
+    progress: Callable[[list[Tally]], None] | None
+    """Called once the sources are counted and before anything is fetched, and then after each page."""
+
+
+async def collect(engine: Engine, query: str, **options: Unpack[CollectOptions]) -> Report:
+    """Every match, merged, newest first. A call that was stopped, or fell short, goes on when repeated."""
+    with collection(engine, query, options) as opened:
+        progress = options.get("progress") or (lambda tallies: None)
+        progress(await opened.count())
+        return await opened.fetch(progress)
+
+
+@contextmanager
+def collection(engine: Engine, query: str, options: CollectOptions) -> Iterator[Collection]:
+    """What is fetched stays on disk until it is all there and the block has ended without an error."""
+    check_names(options, CollectOptions)
+    most = whole_number("max", options.get("max"), _USUAL_MAX, _HIGHEST_MAX)
+    wanted = ("sources", "native", *Filters.__optional_keys__)
+    criteria = cast(Criteria, {name: value for name, value in options.items() if name in wanted})
+    inquiry = Inquiry(engine, make_search(query, criteria, now()), options)
+    names = _sources(inquiry)
+    # A key is left out, so that one can be added when the allowance without it is spent.
+    services = [
+        (name, (adapter := inquiry.adapter(name)).endpoint, adapter.options) for name in sorted(names)
+    ]
+    identity = fingerprint(services, _typed(inquiry))
+    path = data_folder() / "collections" / f"{identity}.sqlite"
+    if options.get("fresh"):
+        discard(path)
+    saved, keep = SavedPages(path), True
+    try:
+        # A span such as `7d` must mean the same days when the collection is resumed.
+        inquiry.search = replace(
+            inquiry.search, limit=most, searched_at=saved.began(inquiry.search.searched_at)
+        )
+        opened = Collection(inquiry, names, saved)
+        try:
+            yield opened
+        finally:
+            keep = opened.has_hits
+        keep = keep and not opened.is_finished
+    finally:
+        saved.close(keep=keep)
+
+
+class Collection:
+    def __init__(self, inquiry: Inquiry, names: list[str], saved: SavedPages) -> None:
+        outcomes, counts = saved.outcomes(), saved.counts()
+        self._inquiry = inquiry
+        self._saved = saved
+        self._harvesters = [
+            Harvester(inquiry, name, saved, outcomes.get(name), counts[name]) for name in names
+        ]
+        self._is_resumed = self.has_hits
+        self.is_finished = False
+
+    @property
+    def has_hits(self) -> bool:
+        return any(each.retrieved for each in self._harvesters)
+
+    async def count(self) -> list[Tally]:
+        await asyncio.gather(*(each.count() for each in self._harvesters))
+        return self._tallies()
+
+    async def fetch(self, progress: Callable[[list[Tally]], None]) -> Report:
+        most, totals = (
+            self._inquiry.search.limit,
+            {each.name: each.counted.total for each in self._harvesters},
+        )
+        if (total := sum(filter(None, totals.values()))) > most:
+            parts = ", ".join(f"{name} {count:,}" for name, count in totals.items() if count)
+            advice = "narrow the query, or raise --max"
+            raise UsageError(f"there are {total:,} matches ({parts}), and the most is {most:,}; {advice}")
+        tasks = [
+            asyncio.create_task(each.fetch(lambda: progress(self._tallies()))) for each in self._harvesters
+        ]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        self.is_finished = all(each.is_finished for each in self._harvesters)
+        return await self._report()
+
+    def _tallies(self) -> list[Tally]:
+        return [
+            Tally(each.name, each.counted.total, each.retrieved, _remarks(each.counted))
+            for each in self._harvesters
+        ]
+
+    async def _report(self) -> Report:
+        # Pages arrive in any order, so the hits get one that depends only on what they are.
+        found = ranked(
+            sorted(self._saved.found(), key=lambda each: (each.hit.published or "", key_of(each)))[::-1]
+        )
+        works = [work for work, _ in await self._inquiry.merge(found)]
+        works.sort(key=lambda work: work.published or "", reverse=True)
+        outcomes = [each.outcome() for each in self._harvesters]
+        notes = []
+        if self._is_resumed:
+            notes.append(
+                f"This went on with a collection begun on {self._inquiry.search.searched_at:%Y-%m-%d}"
+            )
+        if not self.is_finished:
+            notes.append("Repeat the same command or call to fetch what is missing")
+        looked = any(each.status != "skipped" for each in outcomes)
+        is_whole = looked and not any(each.fell_short for each in outcomes)
+        return self._inquiry.report(works, outcomes, is_whole=is_whole, notes=notes)
+
+
+def account(report: Report) -> Account:
+    """What PRISMA-S asks for, from the report of a collection."""
+    day = f"{report.query.searched_at:%Y-%m-%d}"
+    inputs = [
+        Input(each.source, each.count, each.sent or None, day, each.total, _shortfall(each))
+        for each in report.outcomes
+    ]
+    places = {each.name: place for place, each in enumerate(inputs)}
+    return account_of(inputs, ([places[name] for name in work.sources] for work in report.results))
+
+
+def _shortfall(outcome: Outcome) -> str | None:
+    reasons = [removals([outcome])]
+    if outcome.fell_short or outcome.status == "skipped":
+        reasons = [*outcome.notes, outcome.error.message if outcome.error else "", *reasons]
+    return "; ".join(filter(None, reasons)) or None
+
+
+def _remarks(outcome: Outcome) -> str:
+    return outcome.error.message if outcome.error else "; ".join(outcome.notes)
+
+
+def _typed(inquiry: Inquiry) -> tuple[object, ...]:
+    search = inquiry.search
+    filters = (getattr(search, name) or None for name in sorted(Filters.__optional_keys__))
+    return search.text, sorted((search.native or {}).items()), *filters
+
+
+def _sources(inquiry: Inquiry) -> list[str]:
+    search, terms = inquiry.search, parse(inquiry.search.text).terms
+    if terms.ids:
+        raise UsageError("the query is only identifiers; use lookup for those")
+    native = list(search.native or ())
+    inquiry.require(lambda source: source.harvesting, "give every match", native)
+    if search.sources and (unasked := set(native).difference(search.sources)):
+        raise UsageError(f"there is a native query for {min(unasked)}, which is not among the sources")
+    if not (terms.wanted or terms.native or (native and set(search.sources) <= set(native))):
+        raise UsageError("the query has no word to search for")
+    names = inquiry.sources(_USUAL, lambda source: source.harvesting)
+    if not search.sources and (terms.native or not terms.wanted):
+        names = [terms.native] if terms.native else []
+    if not (names := list(dict.fromkeys([*names, *native]))):
+        raise UsageError(
+            f"every source that gives every match is disabled; enable one of {', '.join(_USUAL)}"
+        )
+    return names

@@ -1,0 +1,152 @@
+"""Fetching all of one source's matches, in as many windows and pages as its caps call for."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from sourcefold.engine.jobs import JobResult
+from sourcefold.engine.outcome import combined
+from sourcefold.evidence.explaining import removed_by_filters
+from sourcefold.literature.inquiry import Inquiry, is_down
+from sourcefold.literature.saved_pages import Pending, SavedPages
+from sourcefold.model import Failure, Outcome
+from sourcefold.model.jobs import Harvest
+from sourcefold.model.windows import DAY, Window, midnight
+from sourcefold.text.dates import window
+
+# While one page is read and saved, the next already waits for its turn.
+_PAGES_AT_ONCE = 3
+# The seconds before each further try, after the quick retries that every request gets.
+_RETRY_WAITS = (1.0, 4.0, 16.0)
+_LONGEST_WAIT = 120.0
+# No service has older records, and journals date their issues less far ahead.
+_EARLIEST, _AHEAD = datetime(1600, 1, 1, tzinfo=UTC), 3 * 365 * DAY
+# Few records are older, so halving starts from here.
+_RECENT = 32 * 365 * DAY
+
+
+class Harvester:
+    def __init__(
+        self, inquiry: Inquiry, name: str, saved: SavedPages, counted: Outcome | None, retrieved: int
+    ) -> None:
+        self.name = name
+        self.retrieved = retrieved
+        self._inquiry = inquiry
+        self._saved = saved
+        self._so_far = counted
+        """The outcome of the count, with that of each saved page added."""
+        self._failed: Outcome | None = None
+        self._queue: deque[Pending] = deque()
+        harvesting = inquiry.adapter(name).harvesting
+        assert harvesting
+        self._harvesting = harvesting
+
+    @property
+    def is_finished(self) -> bool:
+        return not (self._failed or self._saved.pending(self.name))
+
+    @property
+    def counted(self) -> Outcome:
+        """As it stands, with the total, or why there is none."""
+        outcome = self._so_far or self._failed
+        assert outcome
+        return outcome
+
+    async def count(self) -> None:
+        if self._so_far:
+            return
+        result = await self._inquiry.ask(self.name, Harvest(count_only=True))
+        outcome = replace(result.outcome, dropped={}, truncated=False, count=0)
+        if outcome.status == "skipped":
+            # It is no shortfall that a source has no works of the type asked for, or is turned off.
+            self._so_far = replace(outcome, truncated=result.was_asked)
+        elif outcome.error or outcome.total is None:
+            reason = Failure("unavailable", "; ".join(outcome.notes) or "it gave no total", True)
+            self._failed = outcome if outcome.error else replace(outcome, status="failed", error=reason)
+        else:
+            self._so_far = outcome
+            first = self._narrower(None, outcome.total) or [Harvest()]
+            self._saved.save(outcome, (), None, first if outcome.total else ())
+
+    async def fetch(self, on_page: Callable[[], None]) -> None:
+        self._queue += self._saved.pending(self.name)
+        running: set[asyncio.Task[None]] = set()
+        try:
+            while running or self._queue:
+                while self._queue and len(running) < _PAGES_AT_ONCE:
+                    running.add(asyncio.create_task(self._fetch(*self._queue.popleft())))
+                done, running = await asyncio.wait(running, return_when="FIRST_COMPLETED")
+                for task in done:
+                    task.result()
+                if self._failed and is_down(self._failed):
+                    self._queue.clear()
+                on_page()
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    def outcome(self) -> Outcome:
+        outcome = self.counted
+        if outcome.status == "skipped":
+            return replace(outcome, status="partial") if outcome.truncated else outcome
+        error = self._failed.error if self._failed else None
+        missing = (outcome.total or 0) - self.retrieved - removed_by_filters(outcome)
+        notes = list(outcome.notes)
+        if missing > 0:
+            notes.append(f"{missing:,} of its {outcome.total:,} matches were not retrieved")
+        elif outcome.total is not None:
+            error = None
+        if outcome.total is not None:
+            outcome = replace(
+                outcome, status="partial" if missing > 0 else "ok" if self.retrieved else "empty"
+            )
+        return replace(outcome, count=self.retrieved, error=error, truncated=missing > 0, notes=tuple(notes))
+
+    async def _fetch(self, id: int, job: Harvest) -> None:
+        result = await self._ask(job)
+        if result.outcome.error or result.is_incomplete:
+            # The page stays pending, so that the next run asks for it again.
+            reason = Failure("unavailable", "; ".join(result.outcome.notes), True)
+            self._failed = result.outcome if result.outcome.error else replace(result.outcome, error=reason)
+            self.retrieved += self._saved.save(self.counted, result.found, None, ())[0]
+            return
+        narrower = [] if job.cursor else self._narrower(job.window, result.outcome.total or 0)
+        if not narrower:
+            self._so_far = combined([self.counted, result.outcome])
+        following = narrower or [
+            replace(job, cursor=cursor) for cursor in result.cursors if cursor != job.cursor
+        ]
+        added, pending = self._saved.save(self.counted, () if narrower else result.found, id, following)
+        self.retrieved += added
+        self._queue += pending
+
+    async def _ask(self, job: Harvest) -> JobResult:
+        result = await self._inquiry.ask(self.name, job)
+        for wait in _RETRY_WAITS:
+            error = result.outcome.error
+            if not (error.transient and error.kind != "quota" if error else result.is_incomplete):
+                break
+            if (wait := max(wait, (error and error.retry_after) or 0)) > _LONGEST_WAIT:
+                break
+            await asyncio.sleep(wait)
+            result = await self._inquiry.ask(self.name, job)
+        return result
+
+    def _narrower(self, asked: Window | None, total: int) -> list[Harvest]:
+        """The jobs that take the place of one with more matches than the service gives, if there are any."""
+        if total <= (self._harvesting.cap or total):
+            return []
+        if asked is None:
+            search = self._inquiry.search
+            since, until = window(search.since, search.until, search.searched_at)
+            today = midnight(search.searched_at)
+            end = midnight(min(until or today + _AHEAD, today + _AHEAD)) + DAY
+            asked = Window(midnight(max(since or _EARLIEST, _EARLIEST)), end)
+            if asked.start < (recent := end - _RECENT):
+                return [Harvest(Window(recent, end)), Harvest(Window(asked.start, recent))]
+        halves = asked.halves(DAY) or asked.halves(self._harvesting.shortest_window)
+        return [Harvest(half) for half in reversed(halves)]
