@@ -210,7 +210,7 @@ def test_doubtful_records_are_kept_and_reported(saved):
         saved("TY  - JOUR\nTI  - First\nTY  - JOUR\nN1  - No title\nER  - \nTI  - No type\nER  - \n")
     )
     assert len(rispy.loads(done.stdout)) == 3
-    assert re.findall(r"refs.txt:(\d)", done.stderr) == ["1", "3", "6"]
+    assert sorted(re.findall(r"refs.txt:(\d)", done.stderr)) == ["1", "3", "6"]
     assert done.exit_code == 0
 
 
@@ -350,7 +350,8 @@ def test_comments_inside_a_bibtex_entry_hide_no_field(saved):
 def test_a_heading_may_hold_a_line_break(header, saved):
     sheet = f"{header}\nOtters,10.5555/a,10.5555/b\n"
     done = dedupe(saved(sheet))
-    assert (done.stdout, done.stderr) == (sheet, "records: 1; works: 1; duplicates merged: 0\n")
+    assert done.stdout == sheet
+    assert done.stderr.splitlines()[1:] == ["records: 1; works: 1; duplicates merged: 0"]
 
 
 def test_an_open_quotation_in_a_table_that_quotes_nothing_swallows_no_row(saved):

@@ -23,7 +23,7 @@ from sourcefold.bibliography.people import organisation, read_name
 from sourcefold.bibliography.values import PEOPLE, genre_named
 from sourcefold.formats.citations import bibtex, tex
 from sourcefold.formats.citations.genres import genre_of
-from sourcefold.model import Author, Work
+from sourcefold.model import Author
 from sourcefold.text.cleaning import tidy
 from sourcefold.text.names import SUFFIX
 
@@ -79,7 +79,7 @@ class BibTeX(Writable):
     """Values are kept as written, with their braces. Macros are expanded, as files may disagree on them."""
 
     name = "bibtex"
-    key_field = _KEY
+    key_field, needs_keys = _KEY, True
     signature = re.compile(r"^[ \t]*@\w+[ \t]*[{(]", re.M)
 
     def __init__(self) -> None:
@@ -189,8 +189,8 @@ class BibTeX(Writable):
             tex.printed(_inner(value))
         )
 
-    def render(self, record: Record, work_id: str) -> Fields:
-        work = as_work(record, work_id)
+    def render(self, record: Record) -> Fields:
+        work = as_work(record)
         return {_TYPE: genre_of(work).bibtex, **dict(bibtex.fields(work))}
 
     def add(self, fields: Fields, label: str, text: str) -> None:
@@ -230,12 +230,10 @@ class BibTeX(Writable):
             texts = [item.strip() for text in texts for item in text.split(separator.strip())]
         fields[name] = f"{{{separator.join(filter(None, distinct(texts)))}}}"
 
-    def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
-    ) -> str:
-        keys = self._keys(merged, on_problem)
+    def write(self, merged: Sequence[Fields], inputs: Sequence[FileFormat]) -> str:
+        keys = [fields[_KEY] for fields in merged]
         taken = {key.lower() for key in keys}
-        aliases = [re.findall(r"[^\s,{}\"]+", fields.get("ids", "")) for _, fields in merged]
+        aliases = [re.findall(r"[^\s,{}\"]+", fields.get("ids", "")) for fields in merged]
         renamed = {
             alias: key
             for key, its in zip(keys, aliases, strict=True)
@@ -245,7 +243,7 @@ class BibTeX(Writable):
         blocks = distinct(
             [f"{raw}\n" for each in inputs if isinstance(each, BibTeX) for raw in each._other_blocks]
         )
-        for key, (_, fields) in zip(keys, merged, strict=True):
+        for key, fields in zip(keys, merged, strict=True):
             values = {name: value for name, value in fields.items() if name not in (_TYPE, _KEY)}
             if parent := renamed.get(_inner(values.get("crossref", ""))):
                 values["crossref"] = f"{{{parent}}}"

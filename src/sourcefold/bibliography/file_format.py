@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 
 from msgspec import Struct
 
-from sourcefold.formats.citations.keys import citation_key, unique
-from sourcefold.model import Work
+from sourcefold.formats.citations.keys import unique
 
 Fields = dict[str, Any]
 """A record's fields, with the names and values that its format gives them."""
@@ -57,17 +56,21 @@ class Writable(FileFormat):
     """A format that records can also be converted to and written in."""
 
     key_field: str | None = None
+    needs_keys = False
 
     def holds(self, other: FileFormat) -> bool:
         """Whether fields that `other` read can be written as they are."""
         return other.name == self.name
 
     @abstractmethod
-    def render(self, record: Record, work_id: str) -> Fields: ...
+    def render(self, record: Record) -> Fields: ...
 
     @abstractmethod
     def add(self, fields: Fields, label: str, text: str) -> None:
         """Give `fields` something that another format called `label`."""
+
+    def add_list(self, fields: Fields, label: str, items: list[str]) -> None:
+        self.add(fields, label, "; ".join(items))
 
     def flag_retracted(self, fields: Fields) -> None:
         """Say that the work is retracted, as a search's output in this format does, unless `fields` do."""
@@ -79,22 +82,19 @@ class Writable(FileFormat):
         """Give `fields` all the values that duplicates have for one of the user's own fields."""
 
     @abstractmethod
-    def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
-    ) -> str: ...
+    def write(self, merged: Sequence[Fields], inputs: Sequence[FileFormat]) -> str: ...
 
-    def _keys(self, merged: Sequence[tuple[Work, Fields]], on_problem: OnProblem) -> list[str]:
-        """A key for each work: the user's own, unless an earlier work has it."""
-        own = [str(fields.get(self.key_field or "") or "") for _, fields in merged]
-        keys = unique(key or citation_key(work) for key, (work, _) in zip(own, merged, strict=True))
-        for before, after in zip(own, keys, strict=True):
+    def give_keys(self, merged: list[Fields], new_key: Callable[[int], str], on_problem: OnProblem) -> None:
+        """Give each work a key: the user's own, unless an earlier work has it, or else a new one."""
+        if not (self.key_field and self.needs_keys):
+            return
+        own = [str(fields.get(self.key_field) or "") for fields in merged]
+        keys = unique(key or new_key(at) for at, key in enumerate(own))
+        for at, (before, after) in enumerate(zip(own, keys, strict=True)):
+            merged[at] = merged[at] | {self.key_field: after}
             if before not in ("", after):
-                on_problem(
-                    FileProblem(
-                        f"key {before}", f"it belongs to different works, so a later one is now {after}"
-                    )
-                )
-        return keys
+                message = f"it belongs to different works, so a later one is now {after}"
+                on_problem(FileProblem(f"key {before}", message))
 
 
 class FileRecord(Struct, frozen=True, gc=False):

@@ -32,8 +32,7 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def load(path: str, encoding: str | None = None) -> str:
     """The text of a file, or of standard input for `-`, with every line ending as a line feed."""
     data = read_bytes(path)
-    if data.startswith(_WORKBOOK):
-        raise UsageError(f"{path} is a workbook or an archive; save the sheet as 'CSV UTF-8'")
+    refuse_workbook(data, path)
     try:
         text = data.decode(encoding or json.detect_encoding(data))
     except LookupError:
@@ -46,6 +45,11 @@ def load(path: str, encoding: str | None = None) -> str:
         ) from None
     # Exports that were joined into one file have a byte order mark at each seam.
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def refuse_workbook(data: bytes, path: str) -> None:
+    if data.startswith(_WORKBOOK):
+        raise UsageError(f"{path} is a workbook or an archive; save the sheet as 'CSV UTF-8'")
 
 
 def read_bytes(path: str) -> bytes:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from sourcefold.bibliography.file_format import slots
 
 _SLOTS = slots(
-    title="title articletitle documenttitle itemtitle papertitle primarytitle titleprimary displayname headline ti",
+    title="title articletitle documenttitle itemtitle papertitle primarytitle titleprimary "
+    "displayname headline ti",
     authors="authors author authorfullnames authornames creators authorsprimary authorlist "
     "authorshipsauthordisplayname authorshipsrawauthorname contributors au af",
     inverted_authors="authorsfamilyfirst",

@@ -1,18 +1,38 @@
 """The whole of `sourcefold dedupe`: files in, one list out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 
 from sourcefold.bibliography.bibtex import BibTeX
-from sourcefold.bibliography.file_format import Fields, FileFormat, FileProblem, FileRecord, Writable
+from sourcefold.bibliography.file_format import (
+    Fields,
+    FileFormat,
+    FileProblem,
+    FileRecord,
+    Writable,
+    distinct,
+)
 from sourcefold.bibliography.files import format_of, load, records_in
+from sourcefold.bibliography.groups import Described, described
 from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
+from sourcefold.bibliography.mappings import about_new_works
 from sourcefold.bibliography.merge import merged_fields
+from sourcefold.bibliography.review_file import ReviewFile, record_id
 from sourcefold.bibliography.ris import Ris
 from sourcefold.bibliography.table import Table
-from sourcefold.matching.records import merge_records
-from sourcefold.model import UsageError, Work
-from sourcefold.text.cleaning import plain, shorten, tidy
+from sourcefold.formats.account import Account, Input, account_of
+from sourcefold.formats.citations.keys import citation_key
+from sourcefold.formats.wording import counted
+from sourcefold.matching.grouping import Group, group
+from sourcefold.matching.merging import works_of
+from sourcefold.matching.records import hit_from_record
+from sourcefold.matching.review import Contradiction, Doubt
+from sourcefold.model import Found, UsageError, Work
+from sourcefold.text.cleaning import visible
+from sourcefold.text.retractions import says_retracted
 
 _WRITERS: dict[str, type[Writable]] = {each.name: each for each in (Ris, BibTeX, JsonLines, JsonArray, Csl)}
 _SUFFIXES = {
@@ -30,34 +50,63 @@ Progress = Callable[[str, int, int | None], None]
 
 
 class Deduplication:
+    """Read the inputs, then any library, and match. After that the results can be asked for in any order."""
+
     def __init__(self, progress: Progress) -> None:
         self.entries: list[FileRecord] = []
         self.problems: list[FileProblem] = []
-        self.works: list[tuple[Work, list[int]]] = []
-        self._inputs: list[FileFormat] = []
+        self._files: list[Input] = []
+        self._starts: list[int] = []
+        """The index of each file's first record."""
+        self._library_files = 0
+        self._library_start = 0
+        self._formats: list[FileFormat] = []
+        self._found: list[Found] = []
+        self._groups: list[Group] = []
+        self._doubts: list[Doubt] = []
         self._progress = progress
 
-    def read(self, path: str, encoding: str | None) -> None:
+    def read(self, path: str, encoding: str | None, *, is_library: bool = False) -> None:
         text = load(path, encoding)
-        before = len(self.entries)
-        self._progress(f"Reading {path}", before, None)
+        start, earlier_problems = len(self.entries), len(self.problems)
+        self._progress(f"Reading {path}", start, None)
         if text.strip():
             file_format = format_of(text, path)
-            self._inputs.append(file_format)
+            if not is_library:
+                self._formats.append(file_format)
             for file_record in records_in(text, path, file_format, self.problems.append):
                 self.entries.append(file_record)
                 if len(self.entries) % _RECORDS_PER_STEP == 0:
                     self._progress(f"Reading {path}", len(self.entries), None)
-        if len(self.entries) == before:
+        if len(self.entries) == start:
             self.problems.append(FileProblem(path, "the file has no records"))
+        left_out = sum(problem.left_out for problem in self.problems[earlier_problems:])
+        shortfall = f"{counted(left_out, 'record')} could not be read" if left_out else None
+        self._files.append(Input(visible(path), len(self.entries) - start, shortfall=shortfall))
+        self._starts.append(start)
+        if is_library:
+            self._library_files += 1
+        else:
+            self._library_start = len(self.entries)
 
-    def match(self, threshold: float) -> None:
+    def match(self, threshold: float, review: ReviewFile | None = None) -> None:
         self._progress("Matching", len(self.entries), None)
-        self.works = merge_records([file_record.record for file_record in self.entries], threshold=threshold)
+        hits = [hit_from_record(entry.record) for entry in self.entries]
+        self._found = [Found(hit, "", rank, "") for rank, hit in enumerate(hits, 1)]
+        decisions = review.decisions(self._ids) if review and review.rows else {}
+        try:
+            groups, self._doubts = group(hits, threshold, list(decisions), review is not None)
+        except Contradiction as error:
+            assert review
+            raise UsageError(
+                f"{review.path}:{decisions[error.decision].line}: these records are marked as different, "
+                "but other rows make them the same work"
+            ) from None
+        self._groups = sorted(groups, key=lambda each: min(each.members))
 
     def output(self, named: str | None, path: Path | None) -> Writable:
         """The format that is named, or else that of the output's suffix, or else that of the first input."""
-        own = [each for each in self._inputs if isinstance(each, Writable)]
+        own = [each for each in self._formats if isinstance(each, Writable)]
         name = named or (_SUFFIXES.get(path.suffix.lower()) if path else None)
         if name is None or (not named and name == "json" and own and isinstance(own[0], Csl)):
             return own[0] if own else Ris()
@@ -68,37 +117,119 @@ class Deduplication:
             table.delimiter = "\t" if name == "tsv" else ","
         return table
 
-    def merged(self, output: Writable) -> str:
-        merged: list[tuple[Work, Fields]] = []
-        for work, indexes in self.works:
+    def merged(self, output: Writable, *, origins: bool = False) -> str:
+        """The new works. With `origins`, each names the files that have it."""
+        new = [each for each in self._groups if not self._in_library(each)]
+        works = self._works([each for each in new if self._needs_work(each)])
+        merged: list[Fields] = []
+        for each in new:
             if len(merged) % _RECORDS_PER_STEP == 0:
-                self._progress("Merging", len(merged), len(self.works))
-            members = [self.entries[index] for index in sorted(indexes)]
-            merged.append((work, merged_fields(work, members, output)))
-        return output.write(merged, self._inputs, self.problems.append) if merged or self._inputs else ""
-
-    def groups(self) -> Iterator[str]:
-        """For each work with duplicates: its records, and why each joined."""
-        for work, indexes in self.works:
-            if len(indexes) > 1:
-                yield f"{work.title or work.url or '(no title)'} ({len(indexes)} records)\n"
-                for index, hit in zip(indexes, work.hits, strict=True):
-                    file_record = self.entries[index]
-                    yield f"  {tidy(file_record.place)}: {hit.merged_by or 'first of the group'}\n"
-                    details = [shorten(plain(file_record.record.get("title")), 100, "…")]
-                    details += (str(file_record.record.get(slot, "")) for slot in ("year", "venue", "doi"))
-                    yield f"    {' | '.join(filter(None, details))}\n"
-                yield "\n"
-
-
-def check_paths(inputs: Sequence[str], output: Path | None) -> None:
-    if output is None:
-        return
-    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise UsageError(f"--output {output} is one of the input files; choose another name")
-    if not output.parent.is_dir():
-        raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
-    if output.suffix.lower() in (".xls", ".xlsx", ".gz"):
-        raise UsageError(
-            f"cannot write a {output.suffix} file; end the name with one of {', '.join(_SUFFIXES)}"
+                self._progress("Merging", len(merged), len(new))
+            indexes = sorted(each.members)
+            fields = merged_fields(works.get(indexes[0]), [self.entries[index] for index in indexes], output)
+            if origins:
+                output.add_list(fields, "found_in", distinct([self._file_name(index) for index in indexes]))
+            merged.append(fields)
+        output.give_keys(
+            merged, lambda at: citation_key(self._all_works[min(new[at].members)]), self.problems.append
         )
+        return output.write(merged, self._formats) if merged or self._formats else ""
+
+    def groups(self) -> Iterator[Described]:
+        """The works that have duplicates, unless all of those are in the library."""
+        groups = [each for each in self._groups if each.joins and self._in_inputs(each)]
+        for each, (work, indexes) in zip(groups, works_of(self._found, groups), strict=True):
+            members = [(self.entries[index], self._file_name(index)) for index in indexes]
+            yield described(work, members, self._in_library(each))
+
+    def account(self) -> Account:
+        inputs = self._files[: len(self._files) - self._library_files]
+        groups = list(filter(self._in_inputs, self._groups))
+        holders = (
+            [self._file_at(index) for index in each.members if index < self._library_start] for each in groups
+        )
+        known = sum(map(self._in_library, groups)) if self._library_files else None
+        return account_of(inputs, holders, already_known=known)
+
+    def update_review(self, path: Path) -> str:
+        """Add the pairs that the file does not ask about yet, and say how the review stands."""
+        # The file is read again, since a person may have saved it while the records were matched.
+        review = ReviewFile(path)
+        doubts = about_new_works(
+            self._doubts, (list(each.members) for each in self._groups), self._library_start
+        )
+        work_at = {index: at for at, each in enumerate(self._groups) for index in each.members}
+        work_of = {each: work_at[index] for index, each in enumerate(self._ids)} if review.rows else {}
+        present = [row for row in review.rows if all(each in work_of for each in row.ids)]
+        # Further inputs can change which of a work's records stands for it.
+        asked = {frozenset(work_of[each] for each in row.ids) for row in present}
+        asked_ids = {row.ids for row in present}
+        review.add(
+            [
+                doubt
+                for doubt in doubts
+                if frozenset((work_at[doubt.first], work_at[doubt.second])) not in asked
+                and not (asked_ids and (self._ids[doubt.first], self._ids[doubt.second]) in asked_ids)
+            ],
+            self.entries,
+        )
+        applied = sum(row.same is not None for row in present)
+        unused = sum(row.same is not None for row in review.rows) - applied
+        standing = f"{path}: pairs to decide: {len(doubts):,}; decisions applied: {applied:,}"
+        return standing + (
+            f"; decisions on records that are not in these files: {unused:,}" if unused else ""
+        )
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return [record_id(entry.record) for entry in self.entries]
+
+    @cached_property
+    def _all_works(self) -> dict[int, Work]:
+        """A new key depends on the work's id, which is only unique if all works are named together."""
+        return self._works(self._groups)
+
+    def _works(self, groups: Sequence[Group]) -> dict[int, Work]:
+        """By the index of the first record."""
+        return {min(indexes): work for work, indexes in works_of(self._found, groups)}
+
+    def _needs_work(self, records: Group) -> bool:
+        """Most records are alone and are written as they were read, so nothing has to be chosen for them."""
+        if records.joins:
+            return True
+        hit = self._found[min(records.members)].hit
+        return bool(hit.retracted) or says_retracted(hit.title, True) or says_retracted(hit.title, False)
+
+    def _in_inputs(self, records: Group) -> bool:
+        return min(records.members) < self._library_start
+
+    def _in_library(self, records: Group) -> bool:
+        return max(records.members) >= self._library_start
+
+    def _file_at(self, index: int) -> int:
+        return bisect(self._starts, index) - 1
+
+    def _file_name(self, index: int) -> str:
+        return self._files[self._file_at(index)].name
+
+
+def check_paths(inputs: Sequence[str], outputs: Mapping[str, Path | None]) -> None:
+    """`outputs` are by the option that names them."""
+    named = {option: path for option, path in outputs.items() if path}
+    for option, path in named.items():
+        if any(_are_one_file(path, Path(each)) for each in inputs):
+            raise UsageError(f"{option} {path} is one of the input files; choose another name")
+        if not path.parent.is_dir():
+            raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+        if path.suffix.lower() in (".xls", ".xlsx", ".gz"):
+            endings = {"--review": [".csv"], "--account": [".md", ".json"]}.get(option, _SUFFIXES)
+            raise UsageError(
+                f"cannot write a {path.suffix} file; end the name with one of {', '.join(endings)}"
+            )
+    for (option, path), (other, its_path) in combinations(named.items(), 2):
+        if _are_one_file(path, its_path):
+            raise UsageError(f"{option} and {other} are the same file; give each its own")
+
+
+def _are_one_file(a: Path, b: Path) -> bool:
+    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()

@@ -24,7 +24,7 @@ from sourcefold.bibliography.people import read_name
 from sourcefold.bibliography.values import PEOPLE
 from sourcefold.formats.citations import csl
 from sourcefold.matching.records import author_from
-from sourcefold.model import Author, UsageError, Work
+from sourcefold.model import Author, UsageError
 from sourcefold.text.names import has_parts
 
 # pandas writes NaN for an empty cell.
@@ -86,7 +86,7 @@ class JsonLines(Writable):
             return True
         return False
 
-    def render(self, record: Record, work_id: str) -> Fields:
+    def render(self, record: Record) -> Fields:
         self._slots.update((slot, slot) for slot in record)
         fields = spelled_out(record)
         for slot in PEOPLE:
@@ -100,6 +100,9 @@ class JsonLines(Writable):
 
     def add(self, fields: Fields, label: str, text: str) -> None:
         self.combine(fields, label, [fields[label], text] if label in fields else [text])
+
+    def add_list(self, fields: Fields, label: str, items: list[str]) -> None:
+        self.combine(fields, label, [fields[label], items] if label in fields else [items])
 
     def combine(self, fields: Fields, name: str, values: list[Any]) -> None:
         if name == self._overflow:
@@ -117,10 +120,8 @@ class JsonLines(Writable):
         aside = fields[self._overflow] = dict(fields.get(self._overflow) or {})
         aside[name] = distinct([*aside.get(name, ()), *values])
 
-    def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
-    ) -> str:
-        return "".join(f"{_encode(fields)}\n" for _, fields in merged)
+    def write(self, merged: Sequence[Fields], inputs: Sequence[FileFormat]) -> str:
+        return "".join(f"{_encode(fields)}\n" for fields in merged)
 
 
 class JsonArray(JsonLines):
@@ -133,15 +134,13 @@ class JsonArray(JsonLines):
     def _items(self, text: str, path: str, on_problem: OnProblem) -> Iterator[tuple[str, Any]]:
         return ((f"{path}: item {number}", item) for number, item in enumerate(self._parsed, 1))
 
-    def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
-    ) -> str:
-        return "[\n" + ",\n".join(_encode(fields) for _, fields in merged) + "\n]\n"
+    def write(self, merged: Sequence[Fields], inputs: Sequence[FileFormat]) -> str:
+        return "[\n" + ",\n".join(_encode(fields) for fields in merged) + "\n]\n"
 
 
 class Csl(JsonArray):
     name = "csl"
-    key_field = "id"
+    key_field, needs_keys = "id", True
     _overflow = "custom"
 
     def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
@@ -156,8 +155,8 @@ class Csl(JsonArray):
         if not notes_retraction(note := _scalar(fields.get("note"))):
             fields["note"] = f"Retracted\n{note}".strip()
 
-    def render(self, record: Record, work_id: str) -> Fields:
-        fields = csl.fields(as_work(record, work_id))
+    def render(self, record: Record) -> Fields:
+        fields = csl.fields(as_work(record))
         self._slots.update((name, slot) for slot, name in headings_by_slot(fields).items())
         return fields
 
@@ -168,12 +167,8 @@ class Csl(JsonArray):
             # The schema allows no other key than its own.
             self._set_aside(fields, label, [text])
 
-    def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
-    ) -> str:
-        keys = self._keys(merged, on_problem)
-        keyed = [(work, {**fields, "id": key}) for key, (work, fields) in zip(keys, merged, strict=True)]
-        return super().write(keyed, inputs, on_problem)
+    def add_list(self, fields: Fields, label: str, items: list[str]) -> None:
+        self._set_aside(fields, label, items)
 
 
 def sniff_json(text: str, path: str) -> JsonLines:

@@ -78,7 +78,7 @@ def _holds_all(slot: str, cleaned: Any, value: Any) -> bool:
     return True
 
 
-def as_work(record: Record, work_id: str) -> Work:
+def as_work(record: Record, work_id: str = "") -> Work:
     """`record` alone as a work, for the writers of citations."""
     return Work(
         id=work_id,

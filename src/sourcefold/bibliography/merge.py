@@ -38,9 +38,14 @@ _RETRACTION_NOTES = ("Retracted", "{Retracted}", ["Retracted"])
 _COMPARED_CHARS = 2000
 
 
-def merged_fields(work: Work, members: Sequence[FileRecord], output: Writable) -> Fields:
-    """Each bibliographic field gets the value closest to `work`'s. The user's own fields keep all values."""
-    converted = [_converted(member, work, output) for member in members]
+def merged_fields(work: Work | None, members: Sequence[FileRecord], output: Writable) -> Fields:
+    """Each bibliographic field gets the value closest to `work`'s. The user's own fields keep all values.
+
+    A lone record that is not retracted needs no `work`.
+    """
+    converted = [_converted(member, output) for member in members]
+    if work is None:
+        return converted[0]
     fields = converted[0] if len(members) == 1 else _merged(work, members, converted, output)
     if work.retracted:
         output.flag_retracted(fields)
@@ -90,10 +95,10 @@ def _merged(work: Work, members: Sequence[FileRecord], converted: list[Fields], 
     return {name: fields[name] for name in (*first, *fields) if name in fields}
 
 
-def _converted(member: FileRecord, work: Work, output: Writable) -> Fields:
+def _converted(member: FileRecord, output: Writable) -> Fields:
     if output.holds(member.file_format):
         return member.fields
-    fields = output.render(member.record, work.id)
+    fields = output.render(member.record)
     for name, value in member.fields.items():
         if name not in member.understood and value not in _EMPTY:
             output.add(fields, *member.file_format.labelled(name, value))

@@ -8,7 +8,6 @@ from sourcefold.bibliography.file_format import (
     KEY,
     Fields,
     FileFormat,
-    OnProblem,
     Record,
     Writable,
     distinct,
@@ -18,7 +17,6 @@ from sourcefold.bibliography.meaning import as_work
 from sourcefold.bibliography.tagged import Tagged, overridden
 from sourcefold.bibliography.values import DOI
 from sourcefold.formats.citations import ris
-from sourcefold.model import Work
 from sourcefold.text.cleaning import tidy
 
 _BARE_PMID = {
@@ -105,9 +103,9 @@ class Ris(Tagged, Writable):
                     named.append(f"doi:{value}" if tag in ("M3", "L3") and DOI.match(value) else value)
         yield "named_ids", "", "\n".join(named)
 
-    def render(self, record: Record, work_id: str) -> Fields:
+    def render(self, record: Record) -> Fields:
         fields: Fields = {}
-        for tag, value in ris.fields(as_work(record, work_id)):
+        for tag, value in ris.fields(as_work(record)):
             fields.setdefault(tag, []).append(value)
         return fields
 
@@ -122,10 +120,8 @@ class Ris(Tagged, Writable):
             del fields[name][1:]
             self.add(fields, "other citation keys", ", ".join(others))
 
-    def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
-    ) -> str:
+    def write(self, merged: Sequence[Fields], inputs: Sequence[FileFormat]) -> str:
         return "\n".join(
             ris.entry((tag, value) for tag, values in ({"TY": ["GEN"]} | fields).items() for value in values)
-            for _, fields in merged
+            for fields in merged
         )

@@ -21,7 +21,7 @@ from sourcefold.bibliography.meaning import spelled_out
 from sourcefold.bibliography.people import split_run_together
 from sourcefold.bibliography.values import YES
 from sourcefold.formats.spreadsheet import as_typed, table
-from sourcefold.model import UsageError, Work
+from sourcefold.model import UsageError
 from sourcefold.text.authors import list_of_names
 
 _ROWS_ABOVE_HEADER = 30
@@ -127,7 +127,7 @@ class Table(Writable):
     def holds(self, other: FileFormat) -> bool:
         return isinstance(other, Table) and other._headings.items() <= self._headings.items()
 
-    def render(self, record: Record, work_id: str) -> Fields:
+    def render(self, record: Record) -> Fields:
         values = spelled_out(record)
         if "inverted_authors" in self._headings and "authors" in values:
             values["inverted_authors"] = values["authors"]
@@ -155,13 +155,11 @@ class Table(Writable):
     def combine(self, fields: Fields, name: str, values: list[Any]) -> None:
         fields[name] = "; ".join(distinct(values))
 
-    def write(
-        self, merged: Sequence[tuple[Work, Fields]], inputs: Sequence[FileFormat], on_problem: OnProblem
-    ) -> str:
+    def write(self, merged: Sequence[Fields], inputs: Sequence[FileFormat]) -> str:
         held = (each._columns for each in inputs if isinstance(each, Table) and self.holds(each))
-        used = (fields for _, fields in merged)
+        used = (fields for fields in merged)
         columns = list(dict.fromkeys(chain(*held, self._headings.values(), chain.from_iterable(used))))
-        rows = ([fields.get(name, "") for name in columns] for _, fields in merged)
+        rows = ([fields.get(name, "") for name in columns] for fields in merged)
         return table(chain([[name.rstrip(_REPEAT) for name in columns]], rows), self.delimiter)
 
 

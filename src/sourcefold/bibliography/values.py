@@ -114,7 +114,7 @@ def _people(value: str | list[Author]) -> list[Author]:
 
 def _named_ids(text: str) -> dict[str, str]:
     """The identifiers that a note labels, or that a link resolves."""
-    found = {}
+    found: dict[str, str] = {}
     if "doi" in text and (link := _LINKED_DOI.search(text)):
         found |= clean_ids({"doi": link[1]})
     if pmid := _PMID_LABEL.search(text):

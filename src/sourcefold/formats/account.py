@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from sourcefold.formats.markdown import escape
 from sourcefold.text.cleaning import visible
 
+_PAIRS_ON_A_TERMINAL = 10
+
 
 class Input(Struct, frozen=True):
     """A file or a database. `account_of` fills in `works` and `unique`."""
@@ -110,13 +112,16 @@ def to_markdown(account: Account) -> str:
 
 
 def summary_lines(account: Account) -> list[str]:
-    """For a terminal: a line for each input, and one for each pair that shares works."""
+    """For a terminal: a line for each input, and for the pairs that share most works."""
+    largest = sorted(account.overlap, key=lambda each: -each.works)[:_PAIRS_ON_A_TERMINAL]
+    others = len(account.overlap) - len(largest)
     return [
         *(
             f"{each.name}: records: {each.records:,}; works: {each.works:,}; only here: {each.unique:,}"
             for each in account.inputs
         ),
-        *(f"in both {' and '.join(each.inputs)}: {each.works:,}" for each in account.overlap),
+        *(f"in both {' and '.join(each.inputs)}: {each.works:,}" for each in largest),
+        *([f"other pairs that share works: {others:,} (see --account)"] if others else ()),
     ]
 
 

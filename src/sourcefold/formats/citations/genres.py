@@ -72,7 +72,10 @@ def page_range(work: Work) -> list[str]:
 
 
 def venue_and_publisher(work: Work) -> tuple[str | None, str | None]:
-    """A book, a thesis or a report appears in nothing else, so its only venue is whoever issued it."""
+    """A book, a thesis or a report appears in nothing else, so its only venue is whoever issued it.
+
+    The exception is a publisher that is empty and not None, which says that the venue is something else.
+    """
     if not genre_of(work).venue_is_publisher:
         return work.venue, work.publisher
     venue = None if work.venue in (work.publisher, work.series) else work.venue
