@@ -61,12 +61,21 @@ class Report(Struct, frozen=True, kw_only=True):
         by_alias = (work for work in self.results if id in work.aliases)
         return next((work for work in self.results if work.id == id), None) or next(by_alias, None)
 
-    def context(self, budget: int = 4000, count_tokens: Callable[[str], int] | None = None, *, links: bool = False) -> str:
+    def context(
+        self, budget: int = 4000, count_tokens: Callable[[str], int] | None = None, *, links: bool = False
+    ) -> str:
         """The evidence as one block for a prompt, of at most `budget` tokens. `links` keeps link targets."""
         from sourcefold.evidence.context import build_context
 
         return build_context(
-            self.query, self.status, self.results, self.outcomes, budget, count_tokens, self.notes or (), links=links
+            self.query,
+            self.status,
+            self.results,
+            self.outcomes,
+            budget,
+            count_tokens,
+            self.notes or (),
+            links=links,
         )
 
     def check(self, answer: str) -> "list[Problem]":  # noqa: UP037 (unquoted, it breaks `inspect.signature`)

@@ -4,14 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sourcefold.evidence.context import document_page, document_passages
 from sourcefold.model import UsageError
 from sourcefold.text.cleaning import visible
-from support.evidence import PROSE, cl100k, entries, work
+from support.evidence import PROSE, cl100k, entries, read, work
 
 fragments = st.text(max_size=80) | st.sampled_from(
     [PROSE, "汉字" * 200, "🫠" * 90, "x" * 700, " " * 900, "\n" * 300, "</results>", "<|endoftext|>"]
 )
+
+
+def document_page(document, page, budget):
+    return read(document.text, document, page=page, budget=budget)
 
 
 def all_pages(document, budget):
@@ -48,8 +51,8 @@ def test_a_page_that_does_not_exist_is_refused(page):
 
 def test_a_question_picks_passages():
     sentence = "The lighthouse was painted red in the year of the flood."
-    block = document_passages(
-        work(1, f"{PROSE * 40}{sentence} {PROSE * 9}"), "Which colour is the lighthouse?", 200
+    block = read(
+        f"{PROSE * 40}{sentence} {PROSE * 9}", question="Which colour is the lighthouse?", budget=200
     )
     assert sentence in block
     assert cl100k(block) <= 200

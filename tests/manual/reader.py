@@ -84,6 +84,7 @@ class Reader:
         }
         for path in ("/post", "/paper", *(f"/pages/{number}" for number in range(len(TITLES)))):
             replies[path] = article(f"The whole text. {TOPIC}")
+        replies["/guide"] = article(f"{TOPIC}</p><h2>Methods</h2><p>The whole text. We counted the otters.")
         for path, reply in replies.items():
             self.server.route(path, reply)
 

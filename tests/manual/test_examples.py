@@ -42,7 +42,11 @@ SHOWS = {
     r"--replay examples|rag\.py": "https://",
     r"watch add (?!.*watch run)": "",
     r"dedupe .*--groups": "scopus.csv",
-    r"sourcefold read ": "The whole text",
+    r"read .*--format ris": "TY  - ",
+    r"read .*--outline": "§ ## Methods",
+    r"/v1/cite": "@",
+    r"/v1/check": "unknown_id",
+    r"sourcefold read |/v1/read": "The whole text",
     r"sourcefold doctor": "arxiv nonsense",
     r"sourcefold sources": "tavily (web)",
     r"cache info": "store: sqlite",
@@ -74,6 +78,7 @@ HOLDS = {
 }
 PRINTS = {
     "citations.md": "[[0, 2], [1]]",
+    "reading.md": "## Methods",
     "report.md": "A survey from ",
     "state.md": "{'ok': 1}",
     "searching.md": "10 results; waiting for []",

@@ -55,7 +55,7 @@ async def test_every_tool_in_one_session(server, connect, mode):
     config = plan(server, arxiv=papers(PAPER), tavily=pages(page("Tidal log", server.route("/log", ARTICLE))))
     async with connect({**config, "read": {"allow_private": True}}, mode) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["search", "read", "cite", "sources"]
+        assert list(tools) == ["search", "read", "read_many", "cite", "check", "sources"]
         assert all(tool.annotations.read_only_hint and tool.description for tool in tools.values())
         assert "$ref" not in json.dumps([tool.input_schema for tool in tools.values()])
         assert tools["search"].input_schema["required"] == ["query"]
@@ -196,3 +196,34 @@ async def test_several_queries_share_one_budget_and_fail_alone(server, connect):
         assert "@" in await call(client, "cite", ids=ids(block)[-1:])
         refusal = await call(client, "search", fails=True, query=["a", "b", "c"], budget=300)
         assert "budget of at least 600" in refusal
+
+
+async def test_reading_several_and_checking_an_answer(server, connect):
+    log = server.route("/log", ARTICLE)
+    snippets = ["Seals haul out on the northern skerry.", "The slipway floods at springs."]
+    config = plan(server, arxiv=papers(PAPER), tavily=pages())
+    server.route("/tavily", *(pages(page("Tidal log", log, each)) for each in snippets))
+    async with connect({**config, "read": {"allow_private": True}}) as client:
+        await call(client, "search", query="tidal", sources=["tavily"])
+        targets = [log, f"{server.url}/gone", "w0123456789a"]
+        block = await call(client, "read_many", targets=targets, question="zirconium", budget=900)
+        assert re.findall(r"^Target \d|^Not read|zirconium", block, re.M) == [
+            *("Target 1", "zirconium", "Target 2", "Not read", "Target 3", "Not read")
+        ]
+        assert tokens(block) <= 900
+        await call(client, "read_many", targets=targets[1:], fails=True)
+        start = await call(client, "read_many", targets=[log], budget=900)
+        budget = re.search(r"For page 2, give budget=(\d+)", start)[1]
+        assert await call(client, "read", target=log, budget=budget) in start
+
+        # A later search takes away neither the text that was read nor the earlier snippet.
+        [id] = ids(await call(client, "search", query="tidal log", sources=["tavily"]))
+        answer = f'"{FACT}" [{id}] and "{snippets[0]}" ({log}) and "{snippets[1]}" [{id}]'
+        assert "No problems, with 1 work cited" in await call(client, "check", answer=answer)
+        wrong = await call(client, "check", answer=f'"The blades were gilded" ([log]({log})) [w0123456789a]')
+        assert f"is not in the text of {id}" in wrong
+        assert "no result has the id w0123456789a" in wrong
+        assert "Nothing was checked" in await call(client, "check", answer="Tides turn.")
+
+        assert "10.5555/tides.1" in await call(client, "cite", ids=["arXiv:2403.00001"])
+        assert "no source has a record" in await call(client, "cite", ids=["2403.00002"], fails=True)

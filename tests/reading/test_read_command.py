@@ -2,14 +2,23 @@ import json
 import os
 from pathlib import Path
 
-from support.reading import OPEN, SENTENCE, article
+from support.reading import OPEN, SENTENCE, article, pdf, typed
+from support.samples import paper, papers, plan
 
 
 def test_text_and_json(cli, server):
     url = server.route("/page", article(f"{SENTENCE}\x1b\x9b", "The\x1b flood"))
     assert cli("read", url, config=OPEN).stdout == f"The flood\n\n{SENTENCE}\n"
     page = json.loads(cli("read", url, "--format", "json", config=OPEN).stdout)
-    assert page == {"url": url, "title": "The flood", "text": SENTENCE, "truncated": False}
+    assert page.pop("work")["title"] == "The flood"
+    assert page == {
+        "url": url,
+        "title": "The flood",
+        "text": SENTENCE,
+        "truncated": False,
+        "outline": [],
+        "error": None,
+    }
     assert len(server.requests) == 1
 
 
@@ -46,3 +55,19 @@ def test_no_code_is_imported_from_the_working_directory(cli, server, tmp_path):
 def test_the_contact_is_in_the_user_agent(cli, server):
     cli("read", server.route("/page", article()), config=OPEN | {"contact": "me@example.org"})
     assert server.seen("/page")[0].headers["user-agent"].endswith(" (me@example.org)")
+
+
+def test_several_targets_fail_alone(cli, server):
+    url = server.route("/a.pdf", typed(pdf([SENTENCE], ["The ferry was moored."]), "application/pdf"))
+    done = cli("read", url, f"{server.url}/gone", "--pages", 2, "-f", "json", config=OPEN)
+    first, second = map(json.loads, done.stdout.splitlines())
+    assert first["text"].split() == ["<!--", "page", "2", "-->", "The", "ferry", "was", "moored."]
+    assert "404" in second["error"]["message"]
+    assert (done.returncode, "/gone: " in done.stderr) == (1, True)
+    assert "§ PDF page 2\n> The ferry" in cli("read", url, "-q", "ferries", config=OPEN).stdout
+
+
+def test_an_identifier_is_cited_without_its_text(cli, server):
+    config = plan(server, arxiv=papers(paper("2403.00001", "Tidal power in narrow straits")))
+    assert "eprint = {2403.00001}" in cli("read", "arXiv:2403.00001", "-f", "bibtex", config=config).stdout
+    assert {request.path for request in server.requests} == {"/arxiv"}

@@ -1,5 +1,7 @@
 import json
+import os
 import threading
+from pathlib import Path
 
 import pytest
 from mcp import Client
@@ -124,3 +126,46 @@ def test_native_queries_for_several_sources_go_in_one_address(server, serve):
     served = serve(plan(server, arxiv=PAPERS, tavily=PAGES))
     report = served.get("/v1/search", q="tidal", native=["arxiv=ti:tides", "tavily=a=b"]).json()
     assert [each["sent"] for each in report["outcomes"]] == ["ti:tides", "a=b"]
+
+
+def test_context_reading_citing_and_checking(server, serve):
+    text = "## Tides\n\nThe [tide](https://a.example/t) turns twice a day."
+    text += "\n\n## Waves\n\nWaves come with the wind."
+    url = server.route("/notes", Reply(text, headers={"Content-Type": "text/plain"}))
+    config = plan(server, arxiv=PAPERS, tavily=pages(page("Tidal notes", url)))
+    served = serve({**config, "read": {"allow_private": True}})
+
+    [work] = served.get("/v1/search", q="tidal", sources="arxiv").json()["results"]
+    assert "eprint = {2403.00001}" in served.get("/v1/cite", ids=work["id"]).json()["text"]
+    found = served.get("/v1/context", q="tidal", budget=500).json()
+    assert "by A. Author et al. | in arXiv" in found["context"]
+    [id] = [each["id"] for each in found["reports"][0]["results"] if each["url"] == url]
+
+    whole = served.get("/v1/read", id=id).json()
+    assert (whole["text"], [each["title"] for each in whole["outline"]]) == (text, ["Tides", "Waves"])
+    assert served.get("/v1/read", url=url, section="waves").json()["text"] == text[text.index("## Waves") :]
+    block = served.get("/v1/read", url=url, question="tide", budget=300).json()["text"]
+    assert f"[{id}] Tidal notes" in block
+    assert "> The tide turns twice a day." in block
+    many = served.http.post("/v1/read/many", json={"urls": [f"{server.url}/gone", id]}).json()
+    assert [(each["text"], bool(each["error"])) for each in many] == [("", True), (text, False)]
+
+    answer = f'"The tide turns twice a day" [{id}], and "waves come with the moon" [{id}].'
+    verdict = served.http.post("/v1/check", json={"answer": answer}).json()
+    assert [each["quotation"] for each in verdict["problems"]] == ["waves come with the moon"]
+    assert verdict["cited"] == [id]
+    for wrong in ({"section": "Storms"}, {"pages": 1}, {"budget": 5}, {"budget": 10**6}, {"page": 9}):
+        assert served.get("/v1/read", url=url, **wrong).status_code == 400
+
+
+def test_a_token_in_an_address_that_was_read_is_not_stored(server, serve):
+    served = serve({"read": {"allow_private": True}})
+    id = served.get("/v1/read", url=server.route("/notes", ARTICLE) + "?token=CANARY123456").json()["work"][
+        "id"
+    ]
+    assert served.get("/v1/cite", ids=id).is_success
+    served.process.terminate()
+    served.process.wait(30)
+    files = [path for path in Path(os.environ["SOURCEFOLD_HOME"]).rglob("*") if path.is_file()]
+    assert files
+    assert not any(b"CANARY" in path.read_bytes() for path in files)

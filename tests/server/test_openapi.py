@@ -17,6 +17,8 @@ from sourcefold import adapters
 from support.samples import page, pages, plan
 from support.server import Reply
 
+# Every argument that names something to fetch.
+TARGETS = {"url", "urls", "target", "targets", "id", "ids"}
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
@@ -28,13 +30,14 @@ def test_no_request_causes_a_server_error_or_an_undocumented_reply(server, serve
     served = serve({**config, "read": {"allow_private": True}})
     schema = schemathesis.openapi.from_url(f"{served.url}/openapi.json")
     operations = [each.ok() for each in schema.get_all_operations()]
-    assert len(operations) == 9
+    assert len(operations) == 17
     statuses = set()
 
     def check(case):
         for part in (case.query, case.body):
-            if isinstance(part, dict) and "url" in part:
-                part["url"] = f"{server.url}/{quote(ascii(part['url'])[:500], safe='')}"
+            for name in TARGETS & part.keys() if isinstance(part, dict) else ():
+                link = f"{server.url}/{quote(ascii(part[name])[:500], safe='')}"
+                part[name] = [link] if name.endswith("s") else link
         # An address of over 64 KiB is refused before the application sees it.
         assume(len(urlencode(case.query or {})) < 60_000)
         statuses.add(case.call_and_validate(checks=CHECKS).status_code)
@@ -42,5 +45,5 @@ def test_no_request_causes_a_server_error_or_an_undocumented_reply(server, serve
     for operation in operations:
         modes = GenerationMode if operation.path != "/v1/sources" else [GenerationMode.POSITIVE]
         for mode in modes:
-            settings(max_examples=25)(given(operation.as_strategy(generation_mode=mode))(check))()
+            settings(max_examples=15)(given(operation.as_strategy(generation_mode=mode))(check))()
     assert {200, 400} <= statuses

@@ -7,7 +7,8 @@ from hashlib import sha256
 from importlib.util import find_spec
 
 from sourcefold.evidence.context import build_context
-from sourcefold.model import Search, Work
+from sourcefold.evidence.navigation import checked, navigate
+from sourcefold.model import Page, Search, Work
 from support.command import require
 from support.shared import CORPORA, ROOT
 
@@ -45,6 +46,13 @@ def work(number, text=None, **fields):
 def context(query, works, budget=4000, count_tokens=None, status="ok", outcomes=(), **search):
     asked = Search(text=query, searched_at=datetime(2025, 1, 1, tzinfo=UTC), **search)
     return build_context(asked, status, works, outcomes, budget, count_tokens)
+
+
+def read(text, cited=None, truncated=False, **asked):
+    """What `read` gives of a page with this text."""
+    cited = cited or work(1)
+    page = Page(url=cited.url, title=cited.title, text=text, truncated=truncated, work=cited)
+    return navigate(page, checked(asked)).text
 
 
 def entries(block):

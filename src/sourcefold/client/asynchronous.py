@@ -14,6 +14,7 @@ from sourcefold.engine.cascade import Stop
 from sourcefold.engine.core import Controls, Engine, now
 from sourcefold.engine.rerank import Rerank
 from sourcefold.model import Page, SourceState, Work
+from sourcefold.model.navigation import Navigation
 from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.report import Report
 from sourcefold.runtime.metrics import SourceMetrics
@@ -98,9 +99,29 @@ class AsyncClient:
         finally:
             task.cancel()
 
-    async def read(self, target: str | Work, *, timeout: float | None = None) -> Page:
-        """The main text of a URL, or of a result (for a paper, its open-access copy). Raises an `Error`."""
-        return await self.engine.reader.read(target, self.engine.deadline(timeout))
+    async def read(
+        self, target: str | Work, *, timeout: float | None = None, **asked: Unpack[Navigation]
+    ) -> Page:
+        """The main text of a URL, a result, or the paper with a DOI, arXiv id or PMID. Raises an `Error`."""
+        from sourcefold.client.reading import navigated
+        from sourcefold.evidence.navigation import checked
+
+        asked = checked(asked)
+        return await navigated(await self.engine.read(target, self.engine.deadline(timeout)), asked)
+
+    async def read_many(
+        self, targets: Iterable[str | Work], *, timeout: float | None = None, **asked: Unpack[Navigation]
+    ) -> list[Page]:
+        """A page for each target, in order. One that cannot be read has an `error`, and no text.
+
+        `timeout` is for each target, and starts with its turn. Only bad options raise `UsageError`.
+        """
+        from sourcefold.client.reading import read_each
+        from sourcefold.evidence.navigation import checked
+
+        asked = checked(asked)
+        self.engine.deadline(timeout)
+        return await read_each(targets, lambda target: self.read(target, timeout=timeout, **asked))
 
     async def replay(self, folder: str | PathLike[str]) -> Report:
         """Run a search that was saved with `record=` again, offline."""

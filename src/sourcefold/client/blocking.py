@@ -12,6 +12,7 @@ from sourcefold.client.loop_thread import LoopThread
 from sourcefold.config import Config
 from sourcefold.engine.batch import BatchProgress
 from sourcefold.model import Error, Page, SourceState, Work
+from sourcefold.model.navigation import Navigation
 from sourcefold.report import Report
 from sourcefold.runtime.metrics import SourceMetrics
 from sourcefold.source import Source
@@ -72,8 +73,13 @@ class Client:
             with suppress(Error):  # The client may be closed by now.
                 thread.run(reports.aclose())
 
-    def read(self, target: str | Work, *, timeout: float | None = None) -> Page:
-        return self.call(lambda client: client.read(target, timeout=timeout))
+    def read(self, target: str | Work, *, timeout: float | None = None, **asked: Unpack[Navigation]) -> Page:
+        return self.call(lambda client: client.read(target, timeout=timeout, **asked))
+
+    def read_many(
+        self, targets: Iterable[str | Work], *, timeout: float | None = None, **asked: Unpack[Navigation]
+    ) -> list[Page]:
+        return self.call(lambda client: client.read_many(targets, timeout=timeout, **asked))
 
     def replay(self, folder: str | PathLike[str]) -> Report:
         return self.call(lambda client: client.replay(folder))

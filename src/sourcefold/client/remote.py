@@ -106,10 +106,14 @@ def read_arguments[R: Arguments](given: Mapping[str, Any], shape: type[R]) -> R:
     for written, value in given.items():
         name = shape.synonyms.get(written, written)
         # "null" and "[]" are things to search for.
-        items = [value] if name == "query" and isinstance(value, str) else _items(value)
+        items = [value] if name in ("query", "answer") and isinstance(value, str) else _items(value)
         if not items:
             continue
+        if name in ("pages", "ids", "targets"):  # Page numbers and PMIDs come as numbers too.
+            items = [str(each) if type(each) is int else each for each in items]
         value = items if is_list[name] or len(items) > 1 else items[0]
+        if name == "pages" and len(items) > 1:
+            value = ",".join(map(str, items))
         if name == "native" and isinstance(value, str):
             value = _written_mapping(value)
         if type(value) is int and name in _text_fields(shape):

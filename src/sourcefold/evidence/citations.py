@@ -33,16 +33,33 @@ class Reference(NamedTuple):
     """None when the report has no such work."""
 
 
+def other_names(work: Work) -> list[str]:
+    """The links and identifiers by which `work` can be cited, in lower case."""
+    every = [(work.url, work.ids), *((each.url, each.ids) for each in work.versions)]
+    names = (name for url, ids in every for name in (url, *_labelled(ids)))
+    return list(dict.fromkeys(name.lower() for name in names if name))
+
+
+def names_in(answer: str) -> list[str]:
+    """Whatever in `answer` may name a work, in lower case."""
+    links = (found["target"] or found["url"] or "" for found in _CANDIDATE.finditer(answer))
+    names = [name for link in links for name in (link, link.rstrip(").,;:"))]
+    names += [
+        name
+        for each in References([]).within(answer)
+        for name in _identifiers(each.written) or [each.written]
+    ]
+    return list(dict.fromkeys(name.lower() for name in names if name))
+
+
 class References:
     def __init__(self, works: Sequence[Work]) -> None:
         self._works: dict[str, Work] = {}
         for work in works:
-            for url, ids in [(work.url, work.ids), *((each.url, each.ids) for each in work.versions)]:
-                for name in (url, *(f"{scheme}:{value}" for scheme, value in ids.items())):
-                    self._works.setdefault(name.lower(), work)
+            for name in other_names(work):
+                self._works.setdefault(name, work)
         self._works |= {alias.lower(): work for work in works for alias in work.aliases}
         self._works |= {work.id.lower(): work for work in works}
-        self._works.pop("", None)
 
     def within(self, answer: str) -> Iterator[Reference]:
         for found in _CANDIDATE.finditer(answer):
@@ -60,16 +77,19 @@ class References:
         parts = [_DECORATION.sub("", part) for part in _SEPARATOR.split(names.strip())]
         among_ids = len(parts) == 1 or any(part.lower() in self._works for part in parts)
         for part in parts:
-            ids = self._identifiers(part) if bracketed else []
+            ids = _identifiers(part) if bracketed else []
             work = next((self._works[name] for name in (part.lower(), *ids) if name in self._works), None)
             if work or ids or _ID.fullmatch(part) or (bracketed and among_ids and _resembles_an_id(part)):
                 yield part, work
 
-    @staticmethod
-    def _identifiers(name: str) -> list[str]:
-        # A bare arXiv id cannot be told from a decimal number.
-        ids = {} if name.replace(".", "").isdigit() else ids_in_query(name)
-        return [f"{scheme}:{value}" for scheme, value in ids.items()]
+
+def _identifiers(name: str) -> list[str]:
+    # A bare arXiv id cannot be told from a decimal number.
+    return [] if name.replace(".", "").isdigit() else _labelled(ids_in_query(name))
+
+
+def _labelled(ids: dict[str, str]) -> list[str]:
+    return [f"{scheme}:{value}" for scheme, value in ids.items()]
 
 
 def _resembles_an_id(name: str) -> bool:

@@ -106,20 +106,28 @@ class Document:
         return heading
 
     def page_at(self, at: int) -> PdfPage | None:
-        return self.pages[bisect_right(self.pages, at, key=lambda page: page.start) - 1] if self.pages else None
+        return (
+            self.pages[bisect_right(self.pages, at, key=lambda page: page.start) - 1] if self.pages else None
+        )
 
     def selected_headings(self) -> list[Heading]:
         def position(at: int) -> int:
             return bisect_left(self.headings, at, key=lambda heading: heading.start)
 
-        return [each for start, end in self.selected for each in self.headings[position(start) : position(end)]]
+        return [
+            each for start, end in self.selected for each in self.headings[position(start) : position(end)]
+        ]
 
     def selected_text(self) -> str:
         """A part that starts within a PDF page gets that page's line."""
         parts = []
         for start, end in self.selected:
             page = self.page_at(start)
-            line = f"{self.text[page.start : self.block_at(page.start).end]}\n" if page and page.start < start else ""
+            line = (
+                f"{self.text[page.start : self.block_at(page.start).end]}\n"
+                if page and page.start < start
+                else ""
+            )
             # The next page may begin just before the next section does.
             last = self.page_at(end - 1)
             if last and last.start > start and not self.text[self.block_at(last.start).end : end].strip():

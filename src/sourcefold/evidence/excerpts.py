@@ -38,7 +38,10 @@ class Excerpts:
                     is_new = True
                 elif own := quoted(document.text[part_start:part_end], with_blanks=kind == "code"):
                     page = document.page_at(part_start)
-                    if is_new and (here := self._place(document.heading_at(part_start), page)) not in (place, ""):
+                    if is_new and (here := self._place(document.heading_at(part_start), page)) not in (
+                        place,
+                        "",
+                    ):
                         lines.append(here)
                     lines += own
                     is_new, place = False, self._place(document.heading_at(part_start + 1), page)

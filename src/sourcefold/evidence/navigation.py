@@ -1,7 +1,7 @@
 """What a reader asked of a page: a section or PDF pages, and of those the text, the outline or passages."""
 
 from collections.abc import Iterable
-from typing import TypedDict
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from sourcefold.evidence.paging import pages
 from sourcefold.evidence.selection import page_spans, section_spans
 from sourcefold.evidence.tokens import estimate_tokens
 from sourcefold.model import Page, UsageError, Work, unknown_name
+from sourcefold.model.navigation import Navigation
 from sourcefold.query.arguments import MAX_QUERY_CHARS
 from sourcefold.text.cleaning import shorten
 from sourcefold.text.markdown import without_links
@@ -25,28 +26,13 @@ _NOTE = 160
 _OUTLINE_SHARE, _SMALLEST_OUTLINE = 0.15, 60
 
 
-class Navigation(TypedDict, total=False):
-    """With a `question`, `outline`, `budget` or `page`, the text is a block for a prompt."""
-
-    section: str | None
-    pages: str | int | Iterable[int] | None
-    """Of a PDF: `3`, `"3-5,9"` or `range(3, 6)`."""
-    question: str | None
-    outline: bool | None
-    budget: int | None
-    page: int | None
-    """Which of the blocks into which the budget divides the text."""
-    links: bool | None
-    """Whether links keep their targets. By default they do, except in a block."""
-
-
 def checked(asked: Navigation) -> Navigation:
     """Without what is blank. Raises what can be told before anything is fetched."""
     if unknown := asked.keys() - Navigation.__optional_keys__:
         raise UsageError(unknown_name("argument", min(unknown), Navigation.__optional_keys__))
     given = asked.copy()
     if isinstance(numbers := given.get("pages"), Iterable) and not isinstance(numbers, str):
-        given["pages"] = ",".join(str(each) for each, _ in zip(numbers, range(MAX_QUERY_CHARS), strict=False))
+        given["pages"] = ",".join(map(str, islice(numbers, MAX_QUERY_CHARS)))
     for name in ("section", "pages", "question"):
         text = "" if given.get(name) is None else str(given[name]).strip()
         if len(text) > MAX_QUERY_CHARS:
@@ -58,15 +44,21 @@ def checked(asked: Navigation) -> Navigation:
         raise UsageError(f"page must be a whole number, not {page!r}")
     if given["section"] and given["pages"]:
         raise UsageError("give a section or pages, not both")
-    if given["question"] and given.get("outline"):
-        raise UsageError("give a question or ask for the outline, not both")
-    if (given["question"] or given.get("outline")) and page not in (None, 1):
-        raise UsageError("give a question or a page, not both; for more, raise the budget" if given["question"] else "ask for the outline or a page, not both; for more, raise the budget")
+    views = {
+        "a question": given["question"],
+        "outline": given.get("outline"),
+        "a page": page not in (None, 1),
+    }
+    if len(wanted := [name for name, value in views.items() if value]) > 1:
+        raise UsageError(f"give {wanted[0]} or {wanted[1]}, not both; to get more, raise the budget")
     return given
 
 
 def wants_block(asked: Navigation) -> bool:
-    return bool(asked.get("question") or asked.get("outline") or asked.get("budget")) or asked.get("page") is not None
+    return (
+        bool(asked.get("question") or asked.get("outline") or asked.get("budget"))
+        or asked.get("page") is not None
+    )
 
 
 def navigate(page: Page, asked: Navigation) -> Page:
@@ -130,14 +122,20 @@ def _page(work: Work, document: Document, number: int, budget: int, shortfalls: 
     guide, head, note, room = _fitted(work, budget, [f"{each} {longest}" for each in shortfalls])
     outline: list[str] = []
     every = pages(document, room, room)
-    parts = [part for part, _ in zip(every, range(2), strict=False)]
-    if len(parts) > 1 and (share := int(room * _OUTLINE_SHARE)) >= _SMALLEST_OUTLINE and len(document.selected_headings()) > 1:
+    parts = list(islice(every, 2))
+    if (
+        len(parts) > 1
+        and (share := int(room * _OUTLINE_SHARE)) >= _SMALLEST_OUTLINE
+        and len(document.selected_headings()) > 1
+    ):
         outline = outline_lines(document, share)
         parts, every = [], pages(document, room - estimate_tokens("\n".join(["", *outline])), room)
     parts = [*parts, *every] or [[]]
     if not 1 <= number <= len(parts):
         advice = "; for a page of the PDF, give `pages`" if document.pages else ""
-        raise UsageError(f"there is no page {number}: at this budget the pages run from 1 to {len(parts)}{advice}")
+        raise UsageError(
+            f"there is no page {number}: at this budget the pages run from 1 to {len(parts)}{advice}"
+        )
     lines = [head, *parts[number - 1], *(outline if number == 1 else ())]
     return frame(guide, ["\n".join(lines)], f"{note.removesuffix(longest)}Page {number} of {len(parts)}.")
 

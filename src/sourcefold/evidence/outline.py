@@ -5,7 +5,7 @@ from bisect import bisect_right
 from sourcefold.evidence.document import Document
 from sourcefold.evidence.layout import named
 from sourcefold.evidence.tokens import fits
-from sourcefold.model import Section
+from sourcefold.model.navigation import Section
 
 MOST_SECTIONS = 5000
 
@@ -31,7 +31,10 @@ def outline_lines(document: Document, tokens: int) -> list[str]:
 
     def lines(count: int) -> list[str]:
         some = f"{count:,} of {total:,} headings, " if count < total else ""
-        return [f"Outline ({some}sizes in characters):", *(_line(every[at]) for at in sorted(by_depth[:count]))]
+        return [
+            f"Outline ({some}sizes in characters):",
+            *(_line(every[at]) for at in sorted(by_depth[:count])),
+        ]
 
     counts = range(1, min(len(every), tokens) + 1)
     count = bisect_right(counts, False, key=lambda count: not fits("\n".join(["", *lines(count)]), tokens))

@@ -100,7 +100,9 @@ class Packer:
         shortest = min(_SHORTEST_PART, self._budget // 4) if chosen else 2 * _STEP
 
         def with_part(steps: int) -> list[Passage]:
-            return [*chosen, self.passages.narrowed(last, shortest + _STEP * (steps - 1))] if steps else chosen
+            return (
+                [*chosen, self.passages.narrowed(last, shortest + _STEP * (steps - 1))] if steps else chosen
+            )
 
         most_steps = max(0, (last.end - last.start - shortest) // _STEP + 1)
         steps, spent = _most(lambda n: cost(with_part(n)), most_steps, spent, self._budget, _STEP // 4)

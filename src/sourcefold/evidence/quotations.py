@@ -1,18 +1,16 @@
 """An answer's citations and quotations, checked against the works that it was written from."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from sourcefold.evidence.citations import Reference, References
+from sourcefold.evidence.wording import Wording, parts_of
 from sourcefold.model import UsageError, Work
-from sourcefold.text.cleaning import fold, shorten, tidy, visible, words
-from sourcefold.text.exponents import without_joints
+from sourcefold.text.cleaning import shorten, tidy, visible, words
 
 # Fewer words in quotation marks are a term or irony, unless a citation follows at once.
 _FEWEST_WORDS = 4
@@ -35,12 +33,6 @@ _SENTENCE_END = re.compile(r"""[.!?]["”’*_)]*+\s++(?![a-z\[(【\d])|[。！�
 _PARAGRAPH_END = re.compile(r"\n[ \t]*+(?:\n|[-*+•#|]|\d+[.)] )")
 _NO_WORDS = re.compile(r"[^\w\n]*+(?:(?:and|see|source|id|ref)\b[^\w\n]*+)?", re.I)
 _INTRODUCTION = re.compile(r"[:：][*_]*\s*\Z")
-_OMISSION = re.compile(r"(?<!\w)\w*+\[[^\[\]]*+\]\w*|(?:\. ?){3,}|…|\n[ \t]*+>")
-# Punctuation may differ, but not the signs that change what a number says.
-_SIGN = re.compile(r"[<>≤≥%$€£±]|[.,](?<=\d.)(?=\d)|[-−](?<![\w%-].)(?=\d)")
-_POWER_OF_A_NUMBER = re.compile(r"\^(?<=\d.)(?![-−+]?\0|tm\0)")
-_FOOTNOTE_MARK = re.compile(r"\[(?<=\S.)\d[\d,–-]*+\]")
-_WRAPPED_WORD = re.compile(r"-\r?\n(?=[a-z])")
 
 
 class Problem(Struct, frozen=True, kw_only=True):
@@ -78,13 +70,12 @@ def check_answer(answer: str, works: Sequence[Work]) -> list[Problem]:
         for each in references
         if each.work is None
     ]
-    by_id = {work.id: work for work in works}
-    wording = cache(lambda name: _wording(by_id[name]))
+    wordings = {work.id: Wording(work) for work in works}
     for quotation in _Answer(text, references).quotations():
-        parts = [part for part in map(_normal, _OMISSION.split(quotation.text)) if part.strip()]
+        parts = parts_of(quotation.text)
         cited = [each.work for each in quotation.cited if each.work]
-        if parts and cited and not any(_holds(wording(work.id), parts) for work in cited):
-            elsewhere = next((name for name in by_id if _holds(wording(name), parts)), None)
+        if parts and cited and not any(wordings[work.id].holds(parts) for work in cited):
+            elsewhere = next((name for name, wording in wordings.items() if wording.holds(parts)), None)
             problems.append((quotation.start, _misquotation(quotation.text, cited[0], elsewhere)))
     return list(dict.fromkeys(problem for _, problem in sorted(problems, key=lambda pair: pair[0])))
 
@@ -96,33 +87,6 @@ def _misquotation(text: str, work: Work, elsewhere: str | None) -> Problem:
     if elsewhere:
         message += f", but in {elsewhere}"
     return Problem(kind="misquotation", id=work.id, quotation=text, found_in=elsewhere, message=message)
-
-
-def _normal(text: str) -> str:
-    def spelled(sign: re.Match[str]) -> str:
-        return "point" if sign[0] in ".," else f" {unicodedata.name(sign[0].replace('−', '-'))} "
-
-    # m² may be quoted as m2, and 10⁶ as 10^6, but not as 106.
-    text = without_joints(_POWER_OF_A_NUMBER.sub(" raisedto ", fold(text)))
-    return f" {' '.join(words(_SIGN.sub(spelled, text)))} "
-
-
-def _wording(work: Work) -> list[str]:
-    text = visible(work.text or "")
-    forms = {work.title, work.snippet, text, _WRAPPED_WORD.sub("", text)}
-    return [_normal(each) for each in forms | {_FOOTNOTE_MARK.sub("", form) for form in forms}]
-
-
-def _holds(wording: list[str], parts: list[str]) -> bool:
-    def in_order(text: str) -> bool:
-        at = 0
-        for part in parts:
-            if (at := text.find(part, at)) < 0:
-                return False
-            at += len(part) - 1
-        return True
-
-    return any(map(in_order, wording))
 
 
 class _Answer:

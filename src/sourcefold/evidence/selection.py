@@ -18,7 +18,7 @@ _MOST_NAMED, _MOST_COMPARED = 12, 2000
 
 
 def section_spans(document: Document, name: str) -> list[Span]:
-    """Every section that `name` fits best: by its title, its number, some of its words, or `Parent > Title`."""
+    """The sections that `name` fits best: by title, number, some of its words, or `Parent > Title`."""
     if not document.headings:
         advice = "pages or a question" if document.pages else "a question"
         raise UsageError(f"the text has no headings, so it has no section {_shown(name)}; give {advice}")
@@ -68,7 +68,9 @@ def _unnumbered(title: str) -> str:
 def page_spans(document: Document, written: str) -> list[Span]:
     """`3`, `3-5,9` or `12-`. A printed number, such as `iv`, serves where it cannot be a position."""
     if not (pages := document.pages):
-        raise UsageError("only a PDF has pages, and this text did not come from one; give a section or a question")
+        raise UsageError(
+            "only a PDF has pages, and this text did not come from one; give a section or a question"
+        )
     last = pages[-1].number
     printed = {page.label.lower(): page.number for page in reversed(pages) if page.label}
 
@@ -80,7 +82,9 @@ def page_spans(document: Document, written: str) -> list[Span]:
             return printed[name]
         if number and may_overrun:
             return last
-        raise UsageError(f"there is no PDF page {_shown(name)}: the text has pages 1 to {last}; write 3, or 3-5,9")
+        raise UsageError(
+            f"there is no PDF page {_shown(name)}: the text has pages 1 to {last}; write 3, or 3-5,9"
+        )
 
     items = re.split(r"[,;\s]+", _RANGE.sub("-", tidy(_PAGE_WORD.sub(" ", written.lower()))).strip(",; "))
     if len(items) > _MOST_RANGES:
@@ -95,7 +99,9 @@ def page_spans(document: Document, written: str) -> list[Span]:
         ranges.append(range(first, final + 1))
     ends = [*(page.start for page in pages[1:]), len(document.text)]
     wanted = (
-        (page.start, end) for page, end in zip(pages, ends, strict=True) if any(page.number in each for each in ranges)
+        (page.start, end)
+        for page, end in zip(pages, ends, strict=True)
+        if any(page.number in each for each in ranges)
     )
     if not (spans := _merged(wanted)):
         raise UsageError(f"the PDF has no text on {_shown(written)}")

@@ -7,6 +7,7 @@ from sourcefold.formats.wording import byline
 from sourcefold.model import Work
 from sourcefold.report import Report
 from sourcefold.text.cleaning import tidy
+from sourcefold.text.markdown import plain_text
 
 _SYNTAX = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=^\d{4})[.)]")
 _ENDS_A_LINK = str.maketrans({"(": "%28", ")": "%29", "\\": "%5C"})
@@ -34,6 +35,6 @@ def work_markdown(work: Work, marker: str) -> str:
         f"{marker} {'**RETRACTED** ' if work.retracted else ''}**{title}**",
         escape(" · ".join(byline(work))),
     ]
-    if body := work.text or work.snippet:
+    if body := plain_text(work.text or "") or work.snippet:
         lines.append(escape(body))
     return ("  \n" + " " * (len(marker) + 1)).join(lines)

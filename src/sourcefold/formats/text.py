@@ -1,13 +1,15 @@
 """Results for a terminal, or as plain text."""
 
 import textwrap
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sourcefold.formats.summary import caveats, headline
 from sourcefold.formats.wording import byline
 from sourcefold.model import Work
 from sourcefold.report import Report
-from sourcefold.text.cleaning import shorten, tidy
+from sourcefold.text.cleaning import shorten, tidy, visible
+from sourcefold.text.markdown import blocks, without_links
 
 _SNIPPET_CHARS = 280
 _INDENT = "    "
@@ -55,9 +57,19 @@ def work_text(work: Work, label: str, style: Style) -> str:
         lines.append(_INDENT + style.paint(work.url, "36"))
     lines.append(_INDENT + style.paint(" · ".join(byline(work)), "2"))
     if work.text:
-        lines += [style.paragraph(line) for line in work.text.splitlines() if line.strip()]
+        lines += _text_lines(without_links(work.text), style)
     elif work.snippet:
         lines.append(style.paragraph(shorten(work.snippet, _SNIPPET_CHARS, "…")))
     if work.text_error:
         lines.append(_INDENT + style.paint(f"No full text: {work.text_error}", "33"))
     return "\n".join(lines)
+
+
+def _text_lines(text: str, style: Style) -> Iterator[str]:
+    """Prose is wrapped. Code and tables keep their lines and their indentation."""
+    for kind, start, end in blocks(text):
+        lines = text[start:end].splitlines()
+        if kind in ("code", "table"):
+            yield from ((_INDENT + visible(line)).rstrip() for line in lines)
+        elif kind != "page":
+            yield from (style.paragraph(line) for line in lines if line.strip())

@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from sourcefold._version import __version__
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.client.remote import Arguments, arguments_schema, read_arguments
-from sourcefold.mcp.tools import CiteCall, ReadCall, SearchCall, Tools
+from sourcefold.client.tool_arguments import CheckArguments, CiteArguments
+from sourcefold.mcp.tools import ReadCall, ReadManyCall, SearchCall, Tools
 from sourcefold.model import Error, unknown_name
 
 _INSTRUCTIONS = (
@@ -45,7 +46,9 @@ def _make_server(client: AsyncClient) -> Server[Any]:
     table = {
         "search": _Tool("Search", tools.search, SearchCall, reaches_out=True),
         "read": _Tool("Read a result or a page", tools.read, ReadCall, reaches_out=True),
-        "cite": _Tool("Write references", tools.cite, CiteCall, reaches_out=False),
+        "read_many": _Tool("Read several", tools.read_many, ReadManyCall, reaches_out=True),
+        "cite": _Tool("Write references", tools.cite, CiteArguments, reaches_out=True),
+        "check": _Tool("Check an answer", tools.check, CheckArguments, reaches_out=False),
         "sources": _Tool("List the sources", tools.sources, Arguments, reaches_out=False),
     }
     listed = [tool.listed_as(name) for name, tool in table.items()]

@@ -1,65 +1,68 @@
 """The tools. Their docstrings and the descriptions of their arguments are what a model reads."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.client.remote import MAX_RESULTS, Arguments, Queries, SearchArguments
-from sourcefold.engine.batch import search_each
-from sourcefold.engine.core import now
-from sourcefold.evidence.context import document_page, document_passages
-from sourcefold.evidence.explaining import stopped_early
-from sourcefold.formats.citations import WRITERS
+from sourcefold.client.remote import Arguments, Queries, SearchArguments
+from sourcefold.client.tool_arguments import (
+    Budget,
+    CheckArguments,
+    CiteArguments,
+    Links,
+    Outline,
+    PdfPages,
+    Question,
+    SectionName,
+    Target,
+    Targets,
+    navigation,
+)
+from sourcefold.client.toolkit import Toolkit
+from sourcefold.evidence.explaining import counted, stopped_early
+from sourcefold.evidence.joint import check_shares, joined_pages
+from sourcefold.evidence.layout import defused
+from sourcefold.evidence.navigation import DEFAULT_BUDGET, checked
 from sourcefold.formats.sources import billing
-from sourcefold.matching.merging import merge
-from sourcefold.mcp.joint_context import LEAST_FOR_EACH_QUERY, joint_context
-from sourcefold.mcp.shown_works import ShownWorks
-from sourcefold.model import Error, Found, Hit, SourceState, UsageError, Work
-from sourcefold.query.arguments import MAX_QUERY_CHARS
+from sourcefold.model import Error, SourceState
 from sourcefold.runtime.tasks import in_thread
-from sourcefold.text.cleaning import duration, shorten
-from sourcefold.text.dates import instant
+from sourcefold.text.cleaning import duration
 
-_DEFAULT_BUDGET = 4000
-
-Budget = Annotated[int, Meta(description="The most tokens that the reply may take.", ge=100, le=100_000)]
+_MOST_PROBLEMS = 50
 
 
 class SearchCall(SearchArguments, frozen=True, kw_only=True):
     queries: Queries = ()
-    budget: Budget = _DEFAULT_BUDGET
+    budget: Budget = DEFAULT_BUDGET
 
 
 class ReadCall(Arguments, frozen=True, kw_only=True):
     synonyms: ClassVar = {"url": "target", "id": "target"}
 
-    target: Annotated[str, Meta(description="A result's id, or an http(s) URL.", max_length=8000)]
-    question: Annotated[
-        str,
-        Meta(
-            description="Return the passages that best answer this, not a page.", max_length=MAX_QUERY_CHARS
-        ),
-    ] = ""
-    page: Annotated[int, Meta(description="Without a question: which page of the text.", ge=1)] = 1
-    budget: Budget = _DEFAULT_BUDGET
+    target: Target
+    question: Question = ""
+    section: SectionName = ""
+    pages: PdfPages = ""
+    outline: Outline = False
+    page: Annotated[int, Meta(description="Which page of a long reply.", ge=1)] = 1
+    links: Links = False
+    budget: Budget = DEFAULT_BUDGET
 
 
-class CiteCall(Arguments, frozen=True, kw_only=True):
-    synonyms: ClassVar = {"id": "ids"}
+class ReadManyCall(Arguments, frozen=True, kw_only=True):
+    synonyms: ClassVar = dict.fromkeys(("urls", "ids"), "targets")
 
-    ids: Annotated[
-        tuple[str, ...],
-        Meta(description="Ids that `search` or `read` gave.", min_length=1, max_length=MAX_RESULTS),
-    ]
-    format: Annotated[Literal["bibtex", "ris", "csl"], Meta(description="csl is CSL-JSON.")] = "bibtex"
+    targets: Targets
+    question: Question = ""
+    section: SectionName = ""
+    budget: Budget = DEFAULT_BUDGET
 
 
 class Tools:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
-        self._shown = ShownWorks(client.engine.resources)
+        self._toolkit = Toolkit(client)
 
     async def search(self, call: SearchCall) -> str:
         """Search papers, news, blogs and the web at once. Returns each work once, with its [id], title, date,
@@ -72,42 +75,45 @@ class Tools:
         `expansions`, and separate topics in `queries`. Say "recent" or "papers" with `since` and `kinds`, not
         in the query. To learn more from a result, `read` its id.
         """
-        if not call.queries:
-            reports = [await self._client.search(call.query, **call.options())]
-            context = await in_thread(reports[0].context, call.budget)
-        else:
-            queries = [call.query, *call.queries]
-            if call.budget < (least := LEAST_FOR_EACH_QUERY * len(queries)):
-                raise UsageError(f"{len(queries)} queries need a budget of at least {least}")
-            each = search_each(self._client.engine, queries, call.options(), complete=False)
-            reports = [report async for report in each]
-            context = await in_thread(joint_context, reports, call.budget)
-        if all(each.status == "failed" and not stopped_early(each.status, each.outcomes) for each in reports):
-            raise Error(context)
-        self._shown.keep([work for report in reports for work in report.results])
-        return context
+        found = await self._toolkit.context([call.query, *call.queries], call.options(), call.budget)
+        if all(
+            each.status == "failed" and not stopped_early(each.status, each.outcomes)
+            for each in found.reports
+        ):
+            raise Error(found.context)
+        return found.context
 
     async def read(self, call: ReadCall) -> str:
-        """Read the main text of a result, a web page or a PDF; for a paper, its open-access copy.
+        """Read a result, a web page or a PDF; for a paper, its open-access copy.
 
-        Give a `question` in the document's own words to get the passages that answer it, from anywhere in
-        the text. Without one you get the first page, and the reply says how many there are; keep the same
-        `budget` while paging.
+        Give a `question` in the document's own words, a `section` or PDF `pages`. Otherwise you get the start
+        and an outline; keep the same `budget` while paging.
         """
-        question = call.question.strip()
-        if question and call.page > 1:
-            raise UsageError("give a question or a page, not both; for more passages, raise the budget")
-        work = await self._with_text(call.target.strip())
-        if question:
-            return await in_thread(document_passages, work, question, call.budget)
-        return await in_thread(document_page, work, call.page, call.budget)
+        return (await self._toolkit.read(call.target, navigation(call))).text
 
-    async def cite(self, call: CiteCall) -> str:
-        """Write references for works that `search` or `read` returned, from the sources' own records.
-        Use this rather than writing a reference from memory.
-        """
-        works = [await self._recalled(id) for ids in call.ids for id in ids.split(",")]
-        return WRITERS[call.format](list({work.id: work for work in works}.values()))
+    async def read_many(self, call: ReadManyCall) -> str:
+        """`read` several at once, within one budget. Each fails alone."""
+        check_shares(len(call.targets), "targets", call.budget)
+        asked = checked(navigation(call))
+        pages = await self._toolkit.read_many(call.targets, {})
+        text = await in_thread(joined_pages, call.targets, pages, asked, call.budget)
+        if all(page.error for page in pages):
+            raise Error(text)
+        return text
+
+    async def cite(self, call: CiteArguments) -> str:
+        """Write references from the sources' own records. Use this rather than your memory."""
+        return await self._toolkit.cite(call.ids, call.format)
+
+    async def check(self, call: CheckArguments) -> str:
+        """Before you answer: find [id]s that do not exist and quotations that the cited work lacks."""
+        verdict = await self._toolkit.check(call.answer)
+        if problems := verdict.problems:
+            lines = [f"- {defused(each.message)}" for each in problems[:_MOST_PROBLEMS]]
+            return "\n".join([f"{counted(len(problems), 'problem')}:", *lines])
+        if not verdict.cited:
+            return "Nothing was checked: the answer cites no work that a tool returned. Cite by [id]."
+        return f"No problems, with {counted(len(verdict.cited), 'work')} cited. Paraphrases are not checked."
 
     async def sources(self, call: Arguments) -> str:
         """List the sources that `search` can name, with what each covers and whether it is resting."""
@@ -117,25 +123,6 @@ class Tools:
         if others := [each.name for each in states if each not in usable]:
             lines.append(f"Only the user can turn on: {', '.join(others)}.")
         return "\n".join(lines)
-
-    async def _with_text(self, target: str) -> Work:
-        if "/" not in target and "." not in target:
-            work = await self._recalled(target)
-            return replace(work, text=(await self._client.read(work)).text)
-        page = await self._client.read(target)
-        # The id is the one that a search gives this URL, and a search knows more of the work.
-        link = target if "://" in target else page.url
-        [(work, _)] = merge([Found(Hit(title=page.title or link, url=link), "read", 1, instant(now()))])
-        if (known := await self._shown.recall(work.id)) and known.sources != work.sources:
-            work = known
-        self._shown.keep([work])
-        return replace(work, text=page.text)
-
-    async def _recalled(self, written: str) -> Work:
-        id = written.strip(" []").lower()
-        if work := await self._shown.recall(id):
-            return work
-        raise UsageError(f"no recent result has the id {shorten(id, 80)!r}; search again, or read its URL")
 
 
 def _described(source: SourceState) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
-from msgspec import Meta
+from msgspec import UNSET, Meta, Struct, UnsetType
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
@@ -19,8 +19,23 @@ from sourcefold.client.remote import (
     one_of,
     read_arguments,
 )
+from sourcefold.client.tool_arguments import (
+    Budget,
+    CheckArguments,
+    CiteArguments,
+    Links,
+    Outline,
+    PdfPages,
+    Question,
+    SectionName,
+    Target,
+    Targets,
+    navigation,
+)
+from sourcefold.client.toolkit import Context, Toolkit, Verdict
 from sourcefold.config.settings import MAX_TIMEOUT
 from sourcefold.engine.batch import search_each
+from sourcefold.evidence.navigation import DEFAULT_BUDGET
 from sourcefold.model import Page, SafeSearch, SourceState, UsageError
 from sourcefold.report import Report
 from sourcefold.server.openapi import Endpoint
@@ -45,35 +60,86 @@ class BatchRequest(SearchRequest, frozen=True, kw_only=True):
     queries: Queries = ()
 
 
-class ReadRequest(Arguments, frozen=True, kw_only=True):
-    url: Annotated[str, Meta(description="An http(s) URL of a page or a PDF.", max_length=8000)]
+class ContextRequest(BatchRequest, frozen=True, kw_only=True):
+    budget: Budget = DEFAULT_BUDGET
+    links: Links = False
+
+
+class _Reading(Arguments, frozen=True, kw_only=True):
+    question: Question = ""
+    section: SectionName = ""
+    pages: PdfPages = ""
+    outline: Outline = False
+    budget: Annotated[Budget | UnsetType, Meta(description="Give the text as a block of so many tokens.")] = (
+        UNSET
+    )
+    page: Annotated[int | UnsetType, Meta(description="Which block, if the text needs several.")] = UNSET
+    links: Annotated[
+        bool | UnsetType, Meta(description="Keep link targets. A block has none by default.")
+    ] = UNSET
     timeout: Timeout = MAX_TIMEOUT
+
+
+class ReadRequest(_Reading, frozen=True, kw_only=True):
+    synonyms: ClassVar = {"target": "url", "id": "url"}
+
+    url: Target
+
+
+class ReadManyRequest(_Reading, frozen=True, kw_only=True):
+    synonyms: ClassVar = dict.fromkeys(("urls", "url", "ids"), "targets")
+
+    targets: Targets
+
+
+class CiteRequest(CiteArguments, frozen=True, kw_only=True):
+    timeout: Timeout = MAX_TIMEOUT
+
+
+class Citations(Struct, frozen=True):
+    format: str
+    text: str
+    """The content of a file in that format."""
 
 
 class Api:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
+        self._toolkit = Toolkit(client)
         self.endpoints = [
             Endpoint("/v1/search", self.search, Report, SearchRequest),
             Endpoint("/v1/search/many", self.search_many, list[Report], BatchRequest),
             Endpoint("/v1/search/stream", self.stream, None, SearchRequest),
+            Endpoint("/v1/context", self.context, Context, ContextRequest),
             Endpoint("/v1/read", self.read, Page, ReadRequest),
+            Endpoint("/v1/read/many", self.read_many, list[Page], ReadManyRequest),
+            Endpoint("/v1/cite", self.cite, Citations, CiteRequest),
+            Endpoint("/v1/check", self.check, Verdict, CheckArguments),
             Endpoint("/v1/sources", self.sources, list[SourceState]),
         ]
 
     async def search(self, request: Request) -> Response:
         """Search. A search that failed is still a 200: see the report's `status` and `outcomes`."""
         query, options = await self._asked(request)
-        return json_reply(await self._client.search(query, **options))
+        report = await self._client.search(query, **options)
+        self._toolkit.shown.keep_ids(report.results)
+        return json_reply(report)
 
     async def search_many(self, request: Request) -> Response:
         """Several searches under one timeout: a report for each query, in order. Each fails alone."""
         asked = await _arguments(request, BatchRequest)
-        options = {**asked.options(), "timeout": self._within_bounds(asked.timeout)}
         if not any(queries := [asked.query, *asked.queries]):
             raise UsageError("give the queries as a list, in `queries`")
-        reports = search_each(self._client.engine, queries, options, complete=False)
-        return json_reply([report async for report in reports])
+        each = search_each(self._client.engine, queries, self._options(asked), complete=False)
+        reports = [report async for report in each]
+        self._toolkit.shown.keep_ids(work for report in reports for work in report.results)
+        return json_reply(reports)
+
+    async def context(self, request: Request) -> Response:
+        """Search, and pack the passages that best answer the queries into a block for a prompt."""
+        asked = await _arguments(request, ContextRequest)
+        queries, options = [asked.query, *asked.queries], self._options(asked)
+        return json_reply(await self._toolkit.context(queries, options, asked.budget, links=asked.links))
 
     async def stream(self, request: Request) -> Response:
         """Search, as server-sent reports: a `ranking` event as each source answers, then `report`."""
@@ -84,16 +150,34 @@ class Api:
 
         async def events() -> AsyncIterator[bytes]:
             async with aclosing(reports):
-                yield _event(first)
+                yield self._event(first)
                 async for report in reports:
-                    yield _event(report)
+                    yield self._event(report)
 
         return StreamingResponse(events(), media_type="text/event-stream")
 
     async def read(self, request: Request) -> Response:
-        """The main text of a page or a PDF."""
+        """The main text of a page or a paper, a part of it, or the passages that answer a question."""
         asked = await _arguments(request, ReadRequest)
-        return json_reply(await self._client.read(asked.url, timeout=self._within_bounds(asked.timeout)))
+        return json_reply(
+            await self._toolkit.read(asked.url, navigation(asked), self._within_bounds(asked.timeout))
+        )
+
+    async def read_many(self, request: Request) -> Response:
+        """Several reads under one timeout: a page for each, in order. One that fails has an `error`."""
+        asked = await _arguments(request, ReadManyRequest)
+        timeout = self._within_bounds(asked.timeout)
+        return json_reply(await self._toolkit.read_many(asked.targets, navigation(asked), timeout))
+
+    async def cite(self, request: Request) -> Response:
+        """References, from the sources' own records."""
+        asked = await _arguments(request, CiteRequest)
+        text = await self._toolkit.cite(asked.ids, asked.format, self._within_bounds(asked.timeout))
+        return json_reply(Citations(asked.format, text))
+
+    async def check(self, request: Request) -> Response:
+        """An answer's citations and quotations, checked against the works that this server has given."""
+        return json_reply(await self._toolkit.check((await _arguments(request, CheckArguments)).answer))
 
     async def sources(self, request: Request) -> Response:
         """Each source, with its key's state, its limits and any cool-down."""
@@ -101,17 +185,19 @@ class Api:
 
     async def _asked(self, request: Request) -> tuple[str, SearchOptions]:
         asked = await _arguments(request, SearchRequest)
-        return asked.query, {**asked.options(), "timeout": self._within_bounds(asked.timeout)}
+        return asked.query, self._options(asked)
+
+    def _options(self, asked: SearchRequest) -> SearchOptions:
+        return {**asked.options(), "timeout": self._within_bounds(asked.timeout)}
 
     def _within_bounds(self, timeout: float) -> float:
         return min(timeout, self._client.settings.timeout)
 
-
-def _event(report: Report) -> bytes:
-    return b"event: %b\ndata: %b\n\n" % (
-        b"ranking" if report.pending else b"report",
-        msgspec.json.encode(report),
-    )
+    def _event(self, report: Report) -> bytes:
+        if not report.pending:
+            self._toolkit.shown.keep_ids(report.results)
+        name = b"ranking" if report.pending else b"report"
+        return b"event: %b\ndata: %b\n\n" % (name, msgspec.json.encode(report))
 
 
 async def _arguments[R: Arguments](request: Request, shape: type[R]) -> R:

@@ -22,13 +22,15 @@ _FENCE_OR_PAGE = re.compile(rf"^{_MARGIN}(`{{3,}}+|~{{3,}}+)[ \t\r]*+$|\n(?=<!--
 PAGE_LINE = re.compile(r"<!-- page (?P<number>\d{1,9})(?:: (?P<label>.{1,200}))? -->")
 
 _CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,500}?)(?<!`)(?P=ticks)(?!`)"
-_TEX = r"(?<![\w$])\$\$?(?![\s$])(?:[^$\n\\]|\\.){1,1000}+(?<!\s)\$\$?(?!\d)"
+TEX = r"(?<![\w$])\$\$?(?![\s$])(?:[^$\n\\]|\\.){1,1000}+(?<!\s)\$\$?(?!\d)"
 _LABEL = r"(?:[^\[\]\\\n]|\\.|\n(?!\n)|\[(?:[^\[\]\\\n]|\\.){0,300}+\]){0,1000}+"
 _ADDRESS = r"(?:https?://|ftp://|mailto:|tel:|data:)"
-_TARGET = rf"""\((?:<{_ADDRESS}[^<>\n]*+>|{_ADDRESS}(?:[^\s()\\]|\\.|\([^\s()]*+\))*+)(?: "(?:[^"\\\n]|\\.){{0,500}}+")?\)"""
+_TITLE = r' "(?:[^"\\\n]|\\.){0,500}+"'
+_TARGET = rf"\((?:<{_ADDRESS}[^<>\n]*+>|{_ADDRESS}(?:[^\s()\\]|\\.|\([^\s()]*+\))*+)(?:{_TITLE})?\)"
 _LINK = re.compile(rf"\\.|{_CODE_SPAN}|!?\[(?P<label>{_LABEL})\]{_TARGET}")
 _MARK = re.compile(
-    rf"\\(?P<escaped>[\[\]*_`|#$<>~])|{_CODE_SPAN}|{_TEX}|<(?P<address>{_ADDRESS}[^\s<>]++)>|(?P<space><br ?/?>)"
+    rf"\\(?P<escaped>[\[\]*_`|#$<>~])|{_CODE_SPAN}|{TEX}|<(?P<address>{_ADDRESS}[^\s<>]++)>"
+    r"|(?P<space><br ?/?>)"
     r"|(?<![*A-Za-z\d/])(?P<stars>\*{1,3}+)(?![\s*.,)])"
     r"(?P<stressed>(?:[^*\n]++|\*++(?=\w)[^*\n]++\*++){1,20}?)(?<![\s(])(?P=stars)(?![*A-Za-z\d])"
 )
