@@ -8,6 +8,7 @@ from w3lib.encoding import html_to_unicode
 from sourcefold.model import SourceError
 from sourcefold.reading.jobs import Extract, Job
 from sourcefold.reading.markup import from_html
+from sourcefold.reading.page_lines import without_page_lines
 from sourcefold.text.cleaning import shorten, tidy, visible
 
 _MAX_TITLE = 300
@@ -25,6 +26,8 @@ def extract(job: Job) -> Extract:
     found = _by_kind(job)
     # A bare carriage return would let a page overwrite a terminal's line.
     text = visible("\n".join(found.text.splitlines())).strip("\n").rstrip()
+    if not found.is_pdf:
+        text = without_page_lines(text)
     if text.count("\ufffd") > len(text) / 5:
         raise SourceError("invalid_response", "the text is garbled: the site declares the wrong encoding")
     if len(text) > job.max_chars:
@@ -37,7 +40,7 @@ def _by_kind(job: Job) -> Extract:
     media_type = job.content_type.partition(";")[0].strip().lower()
     unsure = _UNSURE_TYPE.fullmatch(media_type)
     if job.body.startswith(b"%PDF-") or (unsure and b"%PDF-" in job.body[:1024]):
-        from sourcefold.reading.pdf import from_pdf
+        from sourcefold.reading.pdf.document import from_pdf
 
         return from_pdf(job)
     if unsure or _TEXT_TYPE.fullmatch(media_type):

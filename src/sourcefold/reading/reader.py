@@ -18,6 +18,7 @@ from sourcefold.model import MissingExtra, Page, SourceError, Work
 from sourcefold.reading import europepmc
 from sourcefold.reading.copies import Copies, checked_url
 from sourcefold.reading.jobs import Extract, Job
+from sourcefold.reading.page_lines import without_page_lines
 from sourcefold.reading.workers import Workers
 from sourcefold.reading.works import as_work
 from sourcefold.runtime.cache import Cache, Kept
@@ -93,7 +94,7 @@ class Reader:
     async def _read_work(self, work: Work, deadline: float, fresh: bool, named: str | None) -> Page:
         cited = replace(work, text=None, text_error=None)
         if work.text:
-            return Page(url=work.url, title=work.title, text=work.text, work=cited)
+            return Page(url=work.url, title=work.title, text=without_page_lines(work.text), work=cited)
         rules = _Rules(obey_robots=True, fresh=fresh)
         own = self._copies.for_url(named) if named else []
         ways = self._ways([url for url in self._copies.for_work(work) if url not in own], rules)

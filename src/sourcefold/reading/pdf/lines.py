@@ -1,0 +1,145 @@
+"""Runs as lines of text, with their exponents and subscripts."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sourcefold.reading.pdf.runs import Run
+from sourcefold.text.exponents import lowered, raised
+
+# Type that is smaller than this share of the line's may be an exponent. Under half, it follows a drop cap.
+_SCRIPT_SIZE, _SMALLEST_SCRIPT = 0.87, 0.42
+# These are shares of the type's size.
+_RAISED_BY, _LOWERED_BY, _SAME_LINE = 0.15, 0.06, 0.62
+_SPACE, _SURE_SPACE, _COLUMN_GAP = 0.14, 0.25, 1.8
+_ORDINAL = re.compile(r"st|nd|rd|th")
+_NEGATED = re.compile("\u0338 ?(.)")
+_ALPHANUMERIC = re.compile(r"\w")
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    text: str
+    size: float
+    left: float
+    right: float
+    baseline: float
+    direction: tuple[float, float]
+    bold: bool
+    italic: bool
+    fixed_width: bool
+    has_columns: bool
+    heading: int = 0
+    """Its level, if it is a heading."""
+
+
+def lines_of(runs: list[Run]) -> list[Line]:
+    return [line for each in _by_line(runs) if (line := _line(each)).text]
+
+
+def _by_line(runs: list[Run]) -> Iterator[list[Run]]:
+    line: list[Run] = []
+    anchor = None
+    for run in filter(lambda run: run.text, runs):
+        if anchor and not _is_beside(run, anchor, line[-1]):
+            yield line
+            line, anchor = [], None
+        if line and run.text.isdecimal() and run.right < line[0].left - run.size / 2:
+            # A line's number, which was drawn after the line.
+            line[:1] = [run, line[0]._replace(gap=" ")]
+            continue
+        line.append(run)
+        if not anchor or _weight(run) > _weight(anchor):
+            anchor = run
+    if line:
+        yield line
+
+
+def _weight(run: Run) -> tuple[bool, float]:
+    """The run with the most sets the line's baseline. Large brackets and drop caps have their own."""
+    return not run.font.symbols and bool(_ALPHANUMERIC.search(run.text)), round(run.size)
+
+
+def _is_beside(run: Run, anchor: Run, last: Run) -> bool:
+    if run.direction != anchor.direction:
+        return False
+    size, offset = max(run.size, anchor.size), abs(run.baseline - anchor.baseline)
+    if offset < 0.2 * size and min(run.size, anchor.size) > _SMALLEST_SCRIPT * size:
+        return True
+    goes_on = run.left > last.left - size
+    if _weight(run)[0] and _weight(anchor)[0]:
+        return goes_on and offset < _SAME_LINE * size
+    return goes_on and offset < 1.5 * size and run.left < last.right + size
+
+
+def _line(runs: list[Run]) -> Line:
+    main = _main(runs)
+    text = _written(runs, main) if len(runs) > 1 else main.text
+    if "\u0338" in text:
+        text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", found[1] + "\u0338"), text)
+    worded = [run for run in runs if run.size > _SCRIPT_SIZE * main.size and _weight(run)[0]] or runs
+    return Line(
+        text=text.replace("LᴬTEX", "LaTeX").strip(),
+        size=round(main.size, 1),
+        left=runs[0].left,
+        right=max(run.right for run in runs),
+        baseline=main.baseline,
+        direction=main.direction,
+        bold=worded[0].font.bold and sum(len(run.text) * (1 if run.font.bold else -4) for run in worded) > 0,
+        italic=all(run.font.italic for run in worded),
+        fixed_width=all(run.font.fixed_width for run in worded),
+        has_columns=any(b.left - a.right > _COLUMN_GAP * main.size for a, b in zip(runs, runs[1:], strict=False)),
+    )
+
+
+def _main(runs: list[Run]) -> Run:
+    """The longest run in the line's full size."""
+    if len(runs) == 1:
+        return runs[0]
+    worded = [run for run in runs if _weight(run)[0]] or runs
+    if len(worded) > 1 and len(worded[0].text) == 1 and worded[1].size < _SMALLEST_SCRIPT * worded[0].size:
+        worded = worded[1:]
+    largest = max(run.size for run in worded)
+    return max((run for run in worded if run.size > _SCRIPT_SIZE * largest), key=lambda run: len(run.text))
+
+
+def _written(runs: list[Run], main: Run) -> str:
+    parts: list[str] = []
+    at, reached = 0, runs[0].left
+    while at < len(runs):
+        run, side = runs[at], _side(runs[at], main)
+        end = at + 1
+        # An exponent's own scripts are smaller still.
+        while side and end < len(runs) and _continues(runs[end], runs[end - 1], run, main):
+            end += 1
+        if at and _is_apart(run, reached, main.size):
+            parts.append(" ")
+        text = _written(runs[at:end], run) if end > at + 1 else run.text
+        if side > 0 and not (_ORDINAL.fullmatch(text) and parts and parts[-1][-1:].isdigit()):
+            text = raised(text)
+        parts.append(lowered(text) if side < 0 else text)
+        reached = max(runs[end - 1].right, reached if side else runs[end - 1].right)
+        at = end
+    return "".join(parts)
+
+
+def _side(run: Run, main: Run) -> int:
+    """1 for an exponent, -1 for a subscript, and otherwise 0."""
+    if not _SMALLEST_SCRIPT * main.size < run.size < _SCRIPT_SIZE * main.size:
+        return 0
+    rise = (run.baseline - main.baseline) / main.size
+    return 1 if rise > _RAISED_BY else -1 if rise < -_LOWERED_BY else 0
+
+
+def _continues(run: Run, last: Run, first: Run, main: Run) -> bool:
+    is_script = run.size < _SCRIPT_SIZE * first.size or _side(run, main) == _side(first, main)
+    return is_script and run.left - last.right < main.size / 2
+
+
+def _is_apart(run: Run, reached: float, size: float) -> bool:
+    distance = (run.left - reached) / min(size, run.size / _SCRIPT_SIZE / _SCRIPT_SIZE)
+    if not run.gap:
+        return distance > _SURE_SPACE
+    # Text that runs from right to left goes back.
+    return distance > (0.03 if run.gap.strip(" ") == "" else _SPACE) or distance < -2

@@ -1,0 +1,71 @@
+"""What a PDF's pages have around their text: running heads, page numbers, watermarks and line numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sourcefold.reading.pdf.lines import Line
+
+_REPEATS = 3
+_NUMBER = re.compile(r"(?<!\d)\d{1,6}(?!\d)")
+_PAGE_NUMBER = re.compile(r"\W*\d+\W*")
+_LINE_NUMBER = re.compile(r"(\d{1,5})(?: +|$)")
+_NUMBERED_LINES = 10
+
+
+def without_running_lines(pages: list[list[Line]], body_size: float) -> list[list[Line]]:
+    """Each stays where it first stands, since it may be all that names the journal or the chapter."""
+    marks = [
+        {line: set(_marks(line, number)) for line in _outermost(page, body_size)}
+        for number, page in enumerate(pages)
+    ]
+    counts = Counter(mark for page in marks for mark in set().union(*page.values()))
+    seen: set[object] = set()
+    dropped = set()
+    for page in marks:
+        for line, own in page.items():
+            repeated = {mark for mark in own if counts[mark] >= _REPEATS}
+            if repeated & seen or (repeated and _PAGE_NUMBER.fullmatch(line.text)):
+                dropped.add(line)
+            seen |= repeated
+    return [[line for line in page if line not in dropped] for page in pages]
+
+
+def _outermost(page: list[Line], body_size: float) -> list[Line]:
+    """Slanted lines, and the top and bottom ones if a gap parts them from the rest."""
+    found = [line for line in page if all(line.direction)]
+    upright = sorted((line for line in page if line.direction == (1, 0)), key=lambda line: line.baseline)
+    for lines in (upright[:5], upright[:-6:-1]):
+        gaps = (at for at, (a, b) in enumerate(pairwise(lines), 1) if abs(a.baseline - b.baseline) > 1.7 * body_size)
+        found += [line for line in lines[: next(gaps, 0)] if line.size < 1.25 * body_size]
+    return found
+
+
+def _marks(line: Line, page: int) -> Iterator[object]:
+    """What would be the same on another page: its text, perhaps with a number that goes up with the page's."""
+    place = round(line.baseline / 4)
+    yield place, line.text
+    numbers = list(_NUMBER.finditer(line.text))
+    for found in numbers[:1] + numbers[-2:]:
+        yield place, line.text[: found.start()], int(found[0]) - page, line.text[found.end() :]
+
+
+def without_line_numbers(pages: list[list[Line]]) -> list[list[Line]]:
+    """A manuscript's. Unlike the numbers of a table's rows, they stand in the middle of sentences."""
+    numbered = [page for page in pages if _counts_up(page)]
+    texts = [_LINE_NUMBER.sub("", line.text, count=1) for page in numbered for line in page if _LINE_NUMBER.match(line.text)]
+    prose = sum(text[:1].islower() and text.count(" ") > 6 for text in texts)
+    if 3 * len(numbered) < len(pages) or prose < 0.3 * len(texts):
+        return pages
+    for page in numbered:
+        for line in page:
+            if found := _LINE_NUMBER.match(line.text):
+                line.text, line.has_columns = line.text[found.end() :], False
+    return [[line for line in page if line.text] for page in pages]
+
+
+def _counts_up(page: list[Line]) -> bool:
+    numbers = [int(found[1]) for line in page if (found := _LINE_NUMBER.match(line.text))]
+    steps = sum(b == a + 1 for a, b in pairwise(numbers))
+    return steps >= max(_NUMBERED_LINES, 0.7 * len(page))
