@@ -22,7 +22,7 @@ def main_content(body: HtmlElement, voted_text: str, metadata: Metadata, url: st
     is_thread = metadata.kind == "forum" or threads.is_thread(body, sizes, url)
     if is_thread:
         threads.clear_frames(body, sizes)
-    furniture.clear(body, sizes, is_thread=is_thread)
+    furniture.clear(body, sizes, keep_comments=is_thread and not threads.has_answers(body, sizes))
     core = _core(body, sizes)
     container = _widened(core, sizes, is_thread)
     if is_thread:
@@ -119,7 +119,7 @@ def _trim_story(container: HtmlElement, sizes: Sizes) -> None:
         if element.tag in ("table", *HEADINGS) or not size.text:
             continue
         is_links = element.tag in BLOCKS and 2 * size.linked > size.text and not size.prose
-        if not size.voted and (is_links or _is_a_picture(element)):
+        if (not size.voted and (is_links or _is_a_picture(element))) or _is_excerpts(element):
             sizes.remove(element)
         elif element.tag not in ("ul", "ol", "p"):
             pending += element
@@ -130,8 +130,17 @@ def _continues_the_text(element: HtmlElement, sizes: Sizes) -> bool:
         return element.tag != "h1" and (after := element.getnext()) is not None and sizes[after].prose > 0
     if element.tag == "table" or holds(element, "th") or furniture.is_a_section(element, sizes):
         return True
+    if sizes[element].prose and element.get("class") and any(
+        sizes[each].voted and each.get("class") == element.get("class") for each in element.getparent()
+    ):
+        return True
     is_among_paragraphs = any(sizes[each].voted for each in element.getparent().iterchildren("p"))
     return element.tag in ("p", "ul", "ol", "dl", "blockquote") and is_among_paragraphs
+
+
+def _is_excerpts(element: HtmlElement) -> bool:
+    """Whether it lists other stories, each by a link and its first words."""
+    return len(element) > 2 and all(holds(each, "a") and text_of(each).endswith(("...", "…", "…]")) for each in element)
 
 
 def _is_a_picture(element: HtmlElement) -> bool:

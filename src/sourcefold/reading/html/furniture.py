@@ -29,7 +29,7 @@ _ROLES = frozenset(
 )
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _UNSEEN_NAME = re.compile(
-    r"(?:^|\s)(?:(?:u-)?sr-?[oO]nly|(?:u-)?visually-?hidden|screen-reader-(?:text|only)|headerlink|mw-editsection)(?:\s|$)"
+    r"(?:^|\s)(?:[\w-]*?(?:sr-?[oO]nly|_sr-text|visible-sr)|(?:u-)?visually-?hidden|screen-reader-(?:text|only)|headerlink|mw-editsection)(?:\s|$)"
 )
 _FOLDED = re.compile(r"tab(?!le)|panel|collaps|accordion|spoiler|answer|abstract|section", re.I)
 
@@ -59,7 +59,7 @@ def drop_unseen(root: HtmlElement) -> None:
                 drop(element)
 
 
-def clear(root: HtmlElement, sizes: Sizes, *, is_thread: bool) -> None:
+def clear(root: HtmlElement, sizes: Sizes, *, keep_comments: bool) -> None:
     """Remove the furniture in `root`."""
     votes = sizes[root].voted
     pending = list(root)
@@ -68,16 +68,16 @@ def clear(root: HtmlElement, sizes: Sizes, *, is_thread: bool) -> None:
         size = sizes[element]
         if not size.text:
             continue
-        if 2 * size.voted <= votes and _is_furniture(element, size, sizes, is_thread):
+        if 2 * size.voted <= votes and _is_furniture(element, size, sizes, keep_comments):
             sizes.remove(element)
         elif element.tag not in ("pre", *HEADINGS):
             pending += element
 
 
-def _is_furniture(element: HtmlElement, size: Size, sizes: Sizes, is_thread: bool) -> bool:
+def _is_furniture(element: HtmlElement, size: Size, sizes: Sizes, keep_comments: bool) -> bool:
     names = names_of(element)
     is_marked = element.tag in _TAGS or element.get("role") in _ROLES
-    is_comments = not is_thread and not names.isdisjoint(COMMENTS)
+    is_comments = not keep_comments and not names.isdisjoint(COMMENTS)
     is_wordy = not names.isdisjoint(_WORDY)
     if not (is_marked or is_comments or is_wordy or not names.isdisjoint(_BRIEF)):
         return False
@@ -91,6 +91,8 @@ def _is_furniture(element: HtmlElement, size: Size, sizes: Sizes, is_thread: boo
         return False
     if element.tag == "nav" or element.get("role") == "navigation" or 2 * size.linked > size.text:
         return not (element.get("role") in ("note", "doc-footnote") or "footnote" in names)
+    if 2 * size.voted < size.text and sum(sizes[each].linked > 0 and 2 * sizes[each].linked > sizes[each].text for each in element.iter(*HEADINGS)) > 1:
+        return True  # Its headings lead to other pages.
     if is_a_section(element, sizes) or (element.tag != "footer" and _has_data(element)):
         return False
     if is_wordy or is_comments or element.tag in ("footer", "form", "dialog", "noscript"):

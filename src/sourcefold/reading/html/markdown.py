@@ -30,8 +30,8 @@ _UNDERSTOOD = frozenset(
 _RENAMED = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code", "samp": "code"}
 _KEPT_ATTRIBUTES = {"a": "href", "code": "class", "ol": "start"}
 # Unicode sets these aside for a program's own use. They take text past the converter's escaping.
-_OPEN, _CLOSE, _FORMULA = "\ufde8", "\ufde9", "\ufdea"
-_RESERVED = re.compile(f"[{_OPEN}{_CLOSE}{_FORMULA}]")
+_OPEN, _CLOSE, _TILDE, _FORMULA = "\ufde8", "\ufde9", "\ufdea", "\ufdeb"
+_RESERVED = re.compile(f"[{_OPEN}-{_FORMULA}]")
 _FORMULA_NUMBER = re.compile(rf"{_FORMULA}(\d+){_FORMULA}")
 _LINK_SYNTAX = re.compile(r"\]\(|^\s*\[[^\]]*\]:")
 
@@ -55,9 +55,10 @@ def write(element: HtmlElement, base_url: str) -> str:
     tables.normalise(root)
     written = _set_formulas_aside(root)
     _simplify(root)
+    _spare_escapes(root)
     text = convert(tostring(root, encoding="unicode"), _OPTIONS).content or ""
     text = _FORMULA_NUMBER.sub(lambda number: written[int(number[1])], text)
-    return text.replace(_OPEN, "[").replace(_CLOSE, "]").strip("\n")
+    return text.replace(_OPEN, "[").replace(_CLOSE, "]").replace(_TILDE, "~").strip("\n")
 
 
 def _clean_text(root: HtmlElement) -> None:
@@ -145,8 +146,13 @@ def _simplify(root: HtmlElement) -> None:
             if name != _KEPT_ATTRIBUTES.get(tag):
                 del element.attrib[name]
     strip_tags(root, "span")
-    # Brackets are common in prose, and need an escape only where they would make a link.
+
+
+def _spare_escapes(root: HtmlElement) -> None:
+    """Brackets and tildes are common in prose, and need an escape only where they would make markup."""
     for element, part, text in text_nodes(root):
-        is_label = is_inside(element, "a") or (part == "text" and element.tag == "a")
-        if ("[" in text or "]" in text) and not (is_label or _LINK_SYNTAX.search(text)):
-            setattr(element, part, text.replace("[", _OPEN).replace("]", _CLOSE))
+        if "~" in text and "~~" not in text and text.strip() != "~":
+            setattr(element, part, text := text.replace("~", _TILDE))
+        if ("[" in text or "]" in text) and not _LINK_SYNTAX.search(text):
+            if not (is_inside(element, "a") or (part == "text" and element.tag == "a")):
+                setattr(element, part, text.replace("[", _OPEN).replace("]", _CLOSE))

@@ -43,6 +43,14 @@ def is_thread(body: HtmlElement, sizes: Sizes, url: str) -> bool:
     return sizes[body].prose - in_comments < min(_SHORTEST_ARTICLE, in_comments)
 
 
+def has_answers(body: HtmlElement, sizes: Sizes) -> bool:
+    """Whether the posts are answers, so that comments are only remarks on those."""
+    return any(
+        sizes[each].prose and "answer" in names_of(each) and not names_of(each) & COMMENTS and not any(names_of(outer) & COMMENTS for outer in each.iterancestors())
+        for each in body.iter("div", "article", "li")
+    )
+
+
 def clear_frames(container: HtmlElement, sizes: Sizes) -> None:
     """Remove what is repeated around each post and never holds a remark, but for the writer's name."""
     alike = defaultdict(list)
