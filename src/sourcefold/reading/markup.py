@@ -2,15 +2,15 @@
 
 import re
 
-from lxml.etree import ErrorLevels, strip_elements
+from lxml.etree import ErrorLevels
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from selectolax.lexbor import LexborHTMLParser
 
 from sourcefold.model import SourceError
 from sourcefold.reading.html import code, formulas
 from sourcefold.reading.html.content import main_content
-from sourcefold.reading.html.furniture import drop_unseen, place_streamed_parts
-from sourcefold.reading.html.markdown import NOT_TEXT, write
+from sourcefold.reading.html.furniture import drop_menus_and_dialogs, drop_unseen, place_streamed_parts
+from sourcefold.reading.html.markdown import drop_all_but_text, write
 from sourcefold.reading.html.metadata import Metadata
 from sourcefold.reading.html.votes import vote
 from sourcefold.reading.jobs import Extract, Job
@@ -63,11 +63,12 @@ def _main_text(page: HtmlElement, metadata: Metadata, url: str) -> str:
     if (body := page.find("body")) is None:
         return ""
     place_streamed_parts(body)
+    drop_menus_and_dialogs(body)
     formulas.normalise(body)
     code.normalise(body)
+    drop_all_but_text(body)
     drop_unseen(body)
     voted_text = vote(page)
-    strip_elements(body, *NOT_TEXT, with_tail=False)
     return write(main_content(body, voted_text, metadata, url), url)
 
 

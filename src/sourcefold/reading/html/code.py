@@ -16,6 +16,7 @@ _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "auto", "unde
 _LINE_NUMBER = re.compile(r"line-?(?:no|num)|gutter|(?:^|\s)(?:ln|lnt)(?:\s|$)|blob-num", re.I)
 _KEEPS_SPACES = re.compile(r"white-space:\s*pre\s*(?:;|$)")
 _LINE = re.compile(r"(?:^|\s)(?:code-|token-)?line(?:\s|$)")
+_NOT_CODE = ("button", "style", "script", "svg")
 _NUMBERS = re.compile(r"[\d\s]*")
 
 
@@ -70,32 +71,36 @@ def _language(pre: HtmlElement) -> str:
 
 def _lines(pre: HtmlElement) -> str:
     written = ["\n"]
+    numbers = []  # Where in `written` a line starts with an element that holds only a number.
     ended_by_tag = False
-
-    def write(text: str | None) -> None:
-        nonlocal ended_by_tag
-        if text:
-            written.append(text.removeprefix("\n") or "" if ended_by_tag else text)
-            ended_by_tag = False
-            if not written[-1]:
-                written.pop()
-
     walk = iterwalk(pre, events=("start", "end"))
     for event, element in walk:
-        if event == "start":
-            if element is not pre and (element.tag in ("button", "style", "script") or _is_line_number(element)):
-                walk.skip_subtree()
-            elif element.tag == "br":
-                written += [] if ended_by_tag and element.getprevious() is not None else ["\n"]
-                ended_by_tag = False
-            else:
-                write(element.text)
-        elif element is not pre:
+        if event == "end":
             if _ends_a_line(element) and not written[-1].endswith("\n"):
                 written.append("\n")
                 ended_by_tag = True
-            write(element.tail)
+            text = element.tail if element is not pre else ""
+        elif element is not pre and (element.tag in _NOT_CODE or _is_line_number(element)):
+            walk.skip_subtree()
+            continue
+        else:
+            text = "\n" if element.tag == "br" else element.text
+            if text and text.isdecimal() and written[-1].endswith("\n"):
+                numbers.append(len(written))
+        if text:
+            # A line that its tag has ended takes no second break.
+            written += filter(None, [text.removeprefix("\n") if ended_by_tag else text])
+            ended_by_tag = False
+    if _count_the_lines(numbers, written):
+        for at in numbers:
+            written[at] = ""
     return re.sub(r"\A\s*\n", "", "".join(written).replace("\xa0", " ")).rstrip()
+
+
+def _count_the_lines(numbers: list[int], written: list[str]) -> bool:
+    """Numbers that are data have a space or a mark after them, and line numbers run into the code."""
+    is_counting = len(numbers) > 1 and all(written[at] == str(n) for n, at in enumerate(numbers, 1))
+    return is_counting and any("".join(written[at + 1 : at + 2])[:1].isalpha() for at in numbers)
 
 
 def _ends_a_line(element: HtmlElement) -> bool:

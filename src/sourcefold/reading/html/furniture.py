@@ -14,13 +14,13 @@ from sourcefold.reading.html.votes import Size, Sizes
 # Elements with these names are furniture even when they hold paragraphs.
 _WORDY = frozenset(
     "sidebar footer cookie cookies consent gdpr newsletter subscribe subscription signup modal popup bio "
-    "disclaimer promo advert advertisement sponsored outbrain taboola signature navbox paywall cta "
+    "disclaimer promo advert advertisement sponsored outbrain taboola signature navbox cta "
     "recommended recommendations respond".split()
 )
 _BRIEF = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs toc pagination pager paginator share sharing social "
     "related ad ads banner toolbar actions tags byline meta metadata author authors widget feedback skip "
-    "editsection catlinks login print button btn dropdown tooltip vote votes voting reactions rating avatar "
+    "editsection catlinks login print button btn dropdown tooltip popover spinner overlay vote votes voting reactions rating avatar "
     "popular trending prev next credit copyright controls userinfo timestamp date noprint follow".split()
 )
 _TAGS = frozenset({"nav", "aside", "footer", "form", "dialog", "button", "menu", "label", "noscript"})
@@ -29,7 +29,10 @@ _ROLES = frozenset(
 )
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _UNSEEN_NAME = re.compile(
-    r"(?:^|\s)(?:[\w-]*?(?:sr-?[oO]nly|_sr-text|visible-sr)|(?:u-)?visually-?hidden|screen-reader-(?:text|only)|headerlink|mw-editsection)(?:\s|$)"
+    r"(?:^|\s)(?:[\w-]*?(?:sr-?[oO]nly|_sr-text|visible-sr|screen-reader-(?:text|only))|(?:u-)?visually-?hidden|headerlink|mw-editsection)(?:\s|$)"
+)
+_MENUS_AND_DIALOGS = (
+    ".//nav | .//div[@role = 'dialog' or @role = 'alertdialog' or contains(@id, 'consent') or contains(@id, 'Cookie')]"
 )
 _FOLDED = re.compile(r"tab(?!le)|panel|collaps|accordion|spoiler|answer|abstract|section", re.I)
 
@@ -41,6 +44,20 @@ def place_streamed_parts(root: HtmlElement) -> None:
         if (place := places.pop(part.get("id")[2:], None)) is not None and part not in place.iterancestors():
             part.attrib.clear()
             place.addprevious(part)
+
+
+def drop_menus_and_dialogs(root: HtmlElement) -> None:
+    """These are plain from their markup, and a long notice about cookies could win the vote."""
+    for element in root.xpath(_MENUS_AND_DIALOGS):
+        if holds(element, "main", "article", "h1", "pre"):
+            continue
+        if element.tag == "nav":
+            # A page may leave it unclosed, or use it for a table of contents that is all the page has.
+            is_furniture = not (holds(element, "p") and 2 * sum(len(each.text_content()) for each in element.iter("a")) < len(element.text_content())) and not is_inside(element, "main", "article")
+        else:
+            is_furniture = holds(element, "button") and holds(root, "main", "article", "h1")
+        if is_furniture:
+            drop(element)
 
 
 def drop_unseen(root: HtmlElement) -> None:

@@ -20,9 +20,9 @@ _OPTIONS = ConversionOptions(
     max_depth=1024,
     preprocessing=PreprocessingOptions(enabled=False),
 )
-NOT_TEXT = (
+_NOT_TEXT = (
     "script", "style", "template", "svg", "canvas", "iframe", "object", "embed", "video", "audio", "select",
-    "input", "textarea", "head", "title", "meta", "link", "rp",
+    "input", "textarea", "head", "title", "meta", "link", "rp", "img", "source",
 )  # fmt: skip
 _UNDERSTOOD = frozenset(
     "a blockquote br code del div em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table td th tr ul".split()
@@ -33,6 +33,7 @@ _KEPT_ATTRIBUTES = {"a": "href", "code": "class", "ol": "start"}
 _OPEN, _CLOSE, _TILDE, _FORMULA = "\ufde8", "\ufde9", "\ufdea", "\ufdeb"
 _RESERVED = re.compile(f"[{_OPEN}-{_FORMULA}]")
 _FORMULA_NUMBER = re.compile(rf"{_FORMULA}(\d+){_FORMULA}")
+_LONGEST_ICON_NAME = 40
 _LINK_SYNTAX = re.compile(r"\]\(|^\s*\[[^\]]*\]:")
 
 
@@ -40,15 +41,15 @@ def to_markdown(element: HtmlElement, base_url: str = "") -> str:
     """All that is in `element`, which is changed in the process. Links are relative to `base_url`."""
     formulas.normalise(element)
     code.normalise(element)
+    drop_all_but_text(element)
     return write(element, base_url)
 
 
 def write(element: HtmlElement, base_url: str) -> str:
-    """`to_markdown` for an element whose formulas and code are normalised already."""
+    """`to_markdown` for an element that has been through its first three steps."""
     root = new("div")
     element.tail = None
     root.append(element)
-    strip_elements(root, *NOT_TEXT, with_tail=False)
     _clean_text(root)
     _write_scripts(root)
     _resolve_links(root, base_url)
@@ -59,6 +60,19 @@ def write(element: HtmlElement, base_url: str) -> str:
     text = convert(tostring(root, encoding="unicode"), _OPTIONS).content or ""
     text = _FORMULA_NUMBER.sub(lambda number: written[int(number[1])], text)
     return text.replace(_OPEN, "[").replace(_CLOSE, "]").replace(_TILDE, "~").strip("\n")
+
+
+def drop_all_but_text(root: HtmlElement) -> None:
+    """Pictures are left out, unless one is an emoji or all that a table's cell says."""
+    for picture in list(root.iter("img", "svg")):
+        name = picture.get("alt") or picture.get("aria-label") or picture.findtext("title") or ""
+        if not 0 < len(name) <= _LONGEST_ICON_NAME:
+            continue
+        cell = next(picture.iterancestors("td"), None)
+        is_emoji = len(name) < 3 and not name.isascii()
+        if is_emoji or (cell is not None and len(cell) == 1 and text_of(cell) == text_of(picture)):
+            rewrite(picture, "span", name)
+    strip_elements(root, *_NOT_TEXT, with_tail=False)
 
 
 def _clean_text(root: HtmlElement) -> None:

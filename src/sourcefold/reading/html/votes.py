@@ -45,7 +45,7 @@ def vote(page: HtmlElement) -> str:
     copy = deepcopy(page)
     for formula in copy.iter(INLINE, DISPLAY):
         formula.tag = "span"
-    return trafilatura.extract(copy, include_comments=False, prune_xpath=_MENUS) or ""
+    return trafilatura.extract(copy, fast=True, include_comments=False, prune_xpath=_MENUS) or ""
 
 
 class Sizes(dict[HtmlElement, Size]):
