@@ -100,7 +100,7 @@ def _lines(pre: HtmlElement) -> str:
 def _count_the_lines(numbers: list[int], written: list[str]) -> bool:
     """Numbers that are data have a space or a mark after them, and line numbers run into the code."""
     is_counting = len(numbers) > 1 and all(written[at] == str(n) for n, at in enumerate(numbers, 1))
-    return is_counting and any("".join(written[at + 1 : at + 2])[:1].isalpha() for at in numbers)
+    return is_counting and any(re.match(r"[^\s\d.,:;)|]", "".join(written[at + 1 : at + 2])) for at in numbers)
 
 
 def _ends_a_line(element: HtmlElement) -> bool:

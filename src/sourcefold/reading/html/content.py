@@ -88,7 +88,7 @@ def _marked_as_main(container: HtmlElement) -> HtmlElement | None:
 def _drop_menus(container: HtmlElement, sizes: Sizes) -> None:
     """Where nothing marks the content's bounds, links before or after all the votes are menus."""
     for element in _outside_the_votes(container, sizes):
-        if 2 * sizes[element].linked > sizes[element].text and not holds(element, *HEADINGS):
+        if sizes[element].is_mostly_links and not holds(element, *HEADINGS):
             sizes.remove(element)
 
 
@@ -118,7 +118,7 @@ def _trim_story(container: HtmlElement, sizes: Sizes) -> None:
         size = sizes[element]
         if element.tag in ("table", *HEADINGS) or not size.text:
             continue
-        is_links = element.tag in BLOCKS and 2 * size.linked > size.text and not size.prose
+        is_links = element.tag in BLOCKS and size.is_mostly_links and not size.prose
         if (not size.voted and (is_links or _is_a_picture(element))) or _is_excerpts(element):
             sizes.remove(element)
         elif element.tag not in ("ul", "ol", "p"):
@@ -134,7 +134,8 @@ def _continues_the_text(element: HtmlElement, sizes: Sizes) -> bool:
         sizes[each].voted and each.get("class") == element.get("class") for each in element.getparent()
     ):
         return True
-    is_among_paragraphs = any(sizes[each].voted for each in element.getparent().iterchildren("p"))
+    paragraphs = element.getparent().findall("p")
+    is_among_paragraphs = any(sizes[each].voted for each in paragraphs) or sum(sizes[each].prose > 0 for each in paragraphs) > 2
     return element.tag in ("p", "ul", "ol", "dl", "blockquote") and is_among_paragraphs
 
 

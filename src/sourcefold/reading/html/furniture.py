@@ -4,26 +4,31 @@ A tag or a class name only raises suspicion. What the element holds decides.
 """
 
 import re
+from itertools import islice
 
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.threads import COMMENTS
 from sourcefold.reading.html.tree import BLOCKS, HEADINGS, drop, holds, is_inside, names_of, text_of
-from sourcefold.reading.html.votes import Size, Sizes
+from sourcefold.reading.html.votes import Sizes
+from sourcefold.text.cleaning import words
 
-# Elements with these names are furniture even when they hold paragraphs.
-_WORDY = frozenset(
-    "sidebar footer cookie cookies consent gdpr newsletter subscribe subscription signup modal popup bio "
-    "disclaimer promo advert advertisement sponsored outbrain taboola signature navbox cta "
+_SELLING = frozenset(
+    "newsletter subscribe subscription signup promo ad ads advert advertisement sponsored cta credit".split()
+)
+# Elements with these names or tags are furniture even when they hold paragraphs.
+_WORDY = (_SELLING - {"ad", "ads", "credit"}) | frozenset(
+    "sidebar footer cookie cookies consent gdpr modal popup bio disclaimer outbrain taboola signature navbox "
     "recommended recommendations respond".split()
 )
+_WORDY_TAGS = ("footer", "form", "dialog", "noscript")
 _BRIEF = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs toc pagination pager paginator share sharing social "
     "related ad ads banner toolbar actions tags byline meta metadata author authors widget feedback skip "
     "editsection catlinks login print button btn dropdown tooltip popover spinner overlay vote votes voting reactions rating avatar "
     "popular trending prev next credit copyright controls userinfo timestamp date noprint follow".split()
 )
-_TAGS = frozenset({"nav", "aside", "footer", "form", "dialog", "button", "menu", "label", "noscript"})
+_BRIEF_TAGS = ("nav", "aside", "button", "menu", "label")
 _ROLES = frozenset(
     "navigation banner complementary contentinfo search dialog alertdialog menu menubar toolbar tooltip".split()
 )
@@ -34,6 +39,7 @@ _UNSEEN_NAME = re.compile(
 _MENUS_AND_DIALOGS = (
     ".//nav | .//div[@role = 'dialog' or @role = 'alertdialog' or contains(@id, 'consent') or contains(@id, 'Cookie')]"
 )
+_SENTENCE = re.compile(r"\w \S+ \S+ \S*[^\W\d][.!?](?: |$)|。")
 _FOLDED = re.compile(r"tab(?!le)|panel|collaps|accordion|spoiler|answer|abstract|section", re.I)
 
 
@@ -85,36 +91,64 @@ def clear(root: HtmlElement, sizes: Sizes, *, keep_comments: bool) -> None:
         size = sizes[element]
         if not size.text:
             continue
-        if 2 * size.voted <= votes and _is_furniture(element, size, sizes, keep_comments):
+        if 2 * size.voted <= votes and _is_furniture(element, sizes, keep_comments):
             sizes.remove(element)
         elif element.tag not in ("pre", *HEADINGS):
             pending += element
 
 
-def _is_furniture(element: HtmlElement, size: Size, sizes: Sizes, keep_comments: bool) -> bool:
-    names = names_of(element)
-    is_marked = element.tag in _TAGS or element.get("role") in _ROLES
-    is_comments = not keep_comments and not names.isdisjoint(COMMENTS)
-    is_wordy = not names.isdisjoint(_WORDY)
-    if not (is_marked or is_comments or is_wordy or not names.isdisjoint(_BRIEF)):
+def _is_furniture(element: HtmlElement, sizes: Sizes, keep_comments: bool) -> bool:
+    names, size = names_of(element), sizes[element]
+    is_comments = not (keep_comments or names.isdisjoint(COMMENTS))
+    may_be_long = is_comments or element.tag in _WORDY_TAGS or not names.isdisjoint(_WORDY)
+    if not (may_be_long or element.tag in _BRIEF_TAGS or element.get("role") in _ROLES or names & _BRIEF):
         return False
-    if element.tag in HEADINGS or element.tag in ("td", "th", "tr", "dt", "code"):
+    if _is_part_of_the_text(element, sizes):
         return False
-    if element.tag not in BLOCKS and _is_in_a_sentence(element):
-        return False
-    if is_comments and any(not names_of(each).isdisjoint(COMMENTS) for each in element.iterdescendants("div", "li", "ol", "ul", "article")):
+    if is_comments and any(names_of(each) & COMMENTS for each in element.iterdescendants("div", "li", "article")):
         return True
-    if size.technical or (element.tag == "button" and holds(element, *HEADINGS)):
+    if size.technical:
         return False
-    if element.tag == "nav" or element.get("role") == "navigation" or 2 * size.linked > size.text:
-        return not (element.get("role") in ("note", "doc-footnote") or "footnote" in names)
-    if 2 * size.voted < size.text and sum(sizes[each].linked > 0 and 2 * sizes[each].linked > sizes[each].text for each in element.iter(*HEADINGS)) > 1:
-        return True  # Its headings lead to other pages.
-    if is_a_section(element, sizes) or (element.tag != "footer" and _has_data(element)):
+    if element.tag == "nav" or element.get("role") == "navigation" or _lists_other_pages(element, sizes):
+        return True
+    if is_a_section(element, sizes) and (_is_named_for_its_heading(element) or not size.is_mostly_links):
         return False
-    if is_wordy or is_comments or element.tag in ("footer", "form", "dialog", "noscript"):
-        return 2 * size.voted < size.text or not size.prose
-    return not size.prose and not (element.tag in ("p", "aside") and 2 * size.voted > size.text)
+    if size.is_mostly_links:
+        return "footnote" not in names
+    if element.tag != "footer" and holds(element, "th") and holds(element, "td"):
+        return False
+    if _interrupts_the_text(element, sizes):
+        return False
+    if may_be_long:
+        return not (size.is_voted and size.prose)
+    return not (size.prose or (element.tag in ("p", "aside") and size.is_voted))
+
+
+def _is_part_of_the_text(element: HtmlElement, sizes: Sizes) -> bool:
+    if element.tag in ("td", "th", "tr", "dt", "code"):
+        return True
+    heading = next(element.iter(*HEADINGS), None)
+    if heading is not None and sizes[heading].text == sizes[element].text:
+        return element is heading or element.tag == "button" or sizes[heading].is_voted
+    return element.tag not in BLOCKS and _is_in_a_sentence(element)
+
+
+def _lists_other_pages(element: HtmlElement, sizes: Sizes) -> bool:
+    return not sizes[element].is_voted and sum(sizes[each].is_mostly_links for each in element.iter(*HEADINGS)) > 1
+
+
+def _is_named_for_its_heading(section: HtmlElement) -> bool:
+    return words(section.get("id", "")) == [each for each in words(text_of(next(section.iter(*HEADINGS)))) if not each.isdecimal()]
+
+
+def _interrupts_the_text(element: HtmlElement, sizes: Sizes) -> bool:
+    """Whether it is a sentence or more among the content's paragraphs, with nothing to click on."""
+    has_controls = holds(element, "button", "label", "form") or element.tag in ("form", "button", "noscript")
+    if has_controls or names_of(element) & _SELLING or (sizes[element].linked and element.tag != "aside"):
+        return False
+    before = islice(element.itersiblings(preceding=True), 3)
+    is_among = any(each.tag in ("p", "pre", *HEADINGS) and sizes[each].is_voted for each in before)
+    return is_among and bool(_SENTENCE.search(text_of(element)))
 
 
 def _is_in_a_sentence(element: HtmlElement) -> bool:
@@ -123,19 +157,15 @@ def _is_in_a_sentence(element: HtmlElement) -> bool:
     return len(around.split()) + len((element.tail or "").split()) > 2 or is_inside(element, "dt", "th", "code")
 
 
-def _has_data(element: HtmlElement) -> bool:
-    return holds(element, "th") and holds(element, "td")
-
-
 def is_a_section(element: HtmlElement, sizes: Sizes) -> bool:
     """Whether it is a heading and its text, among others of the same rank that were voted for."""
     heading = next(element.iter(*HEADINGS), None)
-    if heading is None or not holds(element, "p", "li") or holds(element, "button", "label"):
+    if heading is None or not holds(element, "p", "li", "dd", "td") or holds(element, "button", "label"):
         return False
     if not text_of(element).startswith(text_of(heading)):
         return False
     neighbours = (element.getprevious(), element.getnext())
-    return element.tag in ("section", "div") and any(
+    return element.tag in ("section", "div", "aside") and any(
         each is not None
         and sizes[each].text
         and (

@@ -15,6 +15,8 @@ BLOCKS = frozenset(
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Names such as `tag-cookies`, `has-sidebar` and `md:grid` describe the subject or the layout.
 _NO_ROLE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is|not)[-_]|[^\s:\[]*+[:\[])\S*")
+# Build tools add these to class names, and a piece of one may spell a word.
+_HASH = re.compile(r"(?<![^\W_])(?=[a-z]*+[A-Z\d])(?:(?<=__)[^\W_]{5}|[^\W\d_]*+\d++[a-zA-Z][^\W_]*+)(?![^\W_])")
 
 
 def names_of(element: HtmlElement) -> frozenset[str]:
@@ -24,7 +26,7 @@ def names_of(element: HtmlElement) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _words(names: str) -> frozenset[str]:
-    return frozenset(map(str.lower, _NAME_PART.findall(_NO_ROLE.sub("", names))))
+    return frozenset(map(str.lower, _NAME_PART.findall(_HASH.sub("", _NO_ROLE.sub("", names)))))
 
 
 def style_of(element: HtmlElement) -> tuple[str, str]:

@@ -33,6 +33,14 @@ class Size:
     technical: int = 0
     """In blocks of code and in formulas."""
 
+    @property
+    def is_voted(self) -> bool:
+        return 2 * self.voted > self.text
+
+    @property
+    def is_mostly_links(self) -> bool:
+        return 2 * self.linked > self.text
+
     def add(self, other: Size, times: int = 1) -> None:
         self.text += times * other.text
         self.linked += times * other.linked
