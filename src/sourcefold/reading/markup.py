@@ -10,7 +10,7 @@ from sourcefold.model import SourceError
 from sourcefold.reading.html import code, formulas
 from sourcefold.reading.html.content import main_content
 from sourcefold.reading.html.furniture import drop_menus_and_dialogs, drop_unseen, place_streamed_parts
-from sourcefold.reading.html.markdown import drop_all_but_text, write
+from sourcefold.reading.html.markdown import absolute, drop_all_but_text, to_markdown, write
 from sourcefold.reading.html.metadata import Metadata
 from sourcefold.reading.html.votes import vote
 from sourcefold.reading.jobs import Extract, Job
@@ -20,6 +20,9 @@ from sourcefold.reading.walls import BOT_CHECK, bot_check
 _LONGEST_NOTICE = 700
 _LONGEST_STUB = 200
 _LONGEST_ABSTRACT_PAGE = 6000
+_ROOM_FOR_MENUS = 100_000
+# An element takes time however little it holds.
+_CHARS_FOR_AN_ELEMENT = 10
 _NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|requires?) javascript|javascript (?:is (?:required|disabled|not)|enabled)"
     r"|^loading\W*$",
@@ -32,17 +35,17 @@ _REFRESH = re.compile(r"\s*\d(?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.
 def from_html(html: str, job: Job) -> Extract:
     page, shortfall = _parse(html, job.max_chars)
     metadata = Metadata(page)
-    title, described = metadata.title(), metadata.described(job.url)
+    title, described = metadata.title(job.url), metadata.described(job.url)
     refresh = _REFRESH.match(page.xpath(_REFRESH_TAG))
-    text = _main_text(page, metadata, job.url)
-    if len(text) < _LONGEST_NOTICE and BOT_CHECK.search(f"<title>{title}</title>{text}"):
+    text, gist = _main_text(page, metadata, job.url)
+    if len(gist) < _LONGEST_NOTICE and BOT_CHECK.search(f"<title>{title}</title>{gist}"):
         raise bot_check()
-    if len(text) < _LONGEST_ABSTRACT_PAGE and (link := metadata.tag("citation_pdf_url")):
+    if len(gist) < _LONGEST_ABSTRACT_PAGE and (link := metadata.tag("citation_pdf_url")):
         return Extract(title=title, text=text, described=described, pdf_link=link)
-    if len(text) < _LONGEST_STUB:
+    if len(gist) < _LONGEST_STUB:
         if refresh:
             return Extract(moved_to=refresh[1].strip())
-        if _NEEDS_SCRIPTS.search(text):
+        if _NEEDS_SCRIPTS.search(gist):
             raise SourceError("invalid_response", "the page shows its text only with JavaScript")
     return Extract(title=title, text=text, described=described, shortfall=shortfall)
 
@@ -50,36 +53,45 @@ def from_html(html: str, job: Job) -> Extract:
 def _parse(html: str, max_chars: int) -> tuple[HtmlElement, str | None]:
     """The page's tree, and what that lacks."""
     # Lexbor repairs markup as a browser does. Without `huge_tree`, lxml silently stops at 256 unclosed tags.
-    parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, collect_ids=False)
+    parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False)
     page = document_fromstring((LexborHTMLParser(html).html or "").encode(), parser)
-    if len(html) > 2 * max_chars and _drop_beyond(page, 2 * max_chars):
+    room = 2 * max_chars + _ROOM_FOR_MENUS
+    if len(html) > room and _drop_beyond(page, room):
         return page, "the page is very long; raise `read.max_chars` for more"
     if any(error.level == ErrorLevels.FATAL for error in parser.error_log):
         return page, "the rest of the page is too deeply nested to read"
     return page, None
 
 
-def _main_text(page: HtmlElement, metadata: Metadata, url: str) -> str:
+def _drop_beyond(tree: HtmlElement, chars: int) -> bool:
+    """Extraction takes more than linear time, so text that would be cut anyway goes first."""
+    for element in tree.iter():
+        if element.tag not in ("script", "style"):
+            length = len((element.text or "").strip()) + len((element.tail or "").strip())
+            chars -= max(length, _CHARS_FOR_AN_ELEMENT)
+        if chars < 0:
+            del element[:]
+            for kept in (element, *element.iterancestors()):
+                if (parent := kept.getparent()) is not None:
+                    del parent[parent.index(kept) + 1 :]
+            return True
+    return False
+
+
+def _main_text(page: HtmlElement, metadata: Metadata, url: str) -> tuple[str, str]:
+    """The content as Markdown, and the plain text that trafilatura found, which shows what sort of page it is."""
     if (body := page.find("body")) is None:
-        return ""
+        return "", ""
+    base_url = absolute(page.xpath("string(head/base/@href)"), url) or url
     place_streamed_parts(body)
     drop_menus_and_dialogs(body)
     formulas.normalise(body)
     code.normalise(body)
     drop_all_but_text(body)
     drop_unseen(body)
-    voted_text = vote(page)
-    return write(main_content(body, voted_text, metadata, url), url)
-
-
-def _drop_beyond(tree: HtmlElement, chars: int) -> bool:
-    """Extraction takes more than linear time, so text that would be cut anyway goes first."""
-    for element in tree.iter():
-        if element.tag not in ("script", "style"):
-            chars -= len((element.text or "").strip()) + len((element.tail or "").strip())
-        if chars < 0:
-            for kept in (element, *element.iterancestors()):
-                if (parent := kept.getparent()) is not None:
-                    del parent[parent.index(kept) + 1 :]
-            return True
-    return False
+    gist = vote(page)
+    text = write(main_content(body, gist, metadata, url), base_url)
+    if len(text) < _LONGEST_STUB < len(story := metadata.article_body()):
+        story = story if "</p>" in story else story.replace("\n", "<p>")
+        return to_markdown(_parse(story, len(story))[0], base_url), story
+    return text, gist

@@ -104,4 +104,6 @@ def _count_the_lines(numbers: list[int], written: list[str]) -> bool:
 
 
 def _ends_a_line(element: HtmlElement) -> bool:
+    if element.tag == "code":  # One `pre` may hold a program in each of several dialects.
+        return element.getparent().tag == "pre" and not element.tail and "\n" in element.text_content()
     return element.tag in BLOCKS or (element.tag == "span" and bool(_LINE.search(element.get("class", ""))))

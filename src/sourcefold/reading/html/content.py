@@ -44,15 +44,12 @@ def _core(body: HtmlElement, sizes: Sizes) -> HtmlElement:
         inner = next((each for each in body if sizes[each].voted >= wanted), None)
         if inner is None or inner.tag in ("p", "pre", *HEADINGS):
             break
+        if inner.tag == "table" and holds(inner, "th"):
+            break
         body = inner
-        if inner.tag in BLOCKS and inner.tag not in _PARTS and not _is_part(inner):
+        if inner.tag in BLOCKS and inner.tag not in _PARTS:
             core = inner
     return core
-
-
-def _is_part(element: HtmlElement) -> bool:
-    """Whether its parent has paragraphs of its own, which it continues."""
-    return element.tag == "td" and holds(element.getparent().getparent(), "th")
 
 
 def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
@@ -63,17 +60,25 @@ def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
             break
         now, then = sizes[best], sizes[outer]
         good = then.prose - now.prose + then.technical - now.technical
-        has_twin = inner.tag != "article" and any(
-            each is not inner and style_of(each) == style_of(inner) and sizes[each].prose and (inner.get("class") or inner.tag == "section") for each in outer
-        )
+        has_twin = _has_twin(inner, sizes)
         if is_thread:
             is_better = 3 * good > then.text - now.text or (has_twin and good > 0)
         else:
             is_better = 2 * good > then.text - now.text and (has_twin or then.technical > now.technical)
+            # A manual may say what it is about beside its title, outside the body of its text.
+            is_better |= bool(now.technical) and then.linked == now.linked and outer.find("*/h1") is not None
         if is_better:
             best = outer
         inner = outer
     return best
+
+
+def _has_twin(element: HtmlElement, sizes: Sizes) -> bool:
+    """Whether the same template gave it a neighbour with prose. A second `article` is another story."""
+    if element.tag == "article" or not (element.get("class") or element.tag == "section"):
+        return False
+    others = (each for each in element.getparent() if each is not element)
+    return any(style_of(each) == style_of(element) and sizes[each].prose for each in others)
 
 
 def _is_main(element: HtmlElement) -> bool:

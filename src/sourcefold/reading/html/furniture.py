@@ -24,7 +24,7 @@ _WORDY = (_SELLING - {"ad", "ads", "credit"}) | frozenset(
 _WORDY_TAGS = ("footer", "form", "dialog", "noscript")
 _BRIEF = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs toc pagination pager paginator share sharing social "
-    "related ad ads banner toolbar actions tags byline meta metadata author authors widget feedback skip "
+    "related ad ads banner toolbar actions tags byline meta metadata author authors widget feedback skip jump "
     "editsection catlinks login print button btn dropdown tooltip popover spinner overlay vote votes voting reactions rating avatar "
     "popular trending prev next credit copyright controls userinfo timestamp date noprint follow".split()
 )
@@ -114,7 +114,7 @@ def _is_furniture(element: HtmlElement, sizes: Sizes, keep_comments: bool) -> bo
     if is_a_section(element, sizes) and (_is_named_for_its_heading(element) or not size.is_mostly_links):
         return False
     if size.is_mostly_links:
-        return "footnote" not in names
+        return "footnote" not in names and not ("toc" in names and _is_an_index(element))
     if element.tag != "footer" and holds(element, "th") and holds(element, "td"):
         return False
     if _interrupts_the_text(element, sizes):
@@ -131,6 +131,13 @@ def _is_part_of_the_text(element: HtmlElement, sizes: Sizes) -> bool:
     if heading is not None and sizes[heading].text == sizes[element].text:
         return element is heading or element.tag == "button" or sizes[heading].is_voted
     return element.tag not in BLOCKS and _is_in_a_sentence(element)
+
+
+def _is_an_index(contents: HtmlElement) -> bool:
+    """A table of contents that leads to other pages may be all that its own page is for."""
+    is_for_this_page = any(link.get("href", "").startswith("#") for link in contents.iter("a"))
+    parent = contents.getparent()
+    return not is_for_this_page and holds(parent, "h1") and 2 * len(text_of(contents)) > len(text_of(parent))
 
 
 def _lists_other_pages(element: HtmlElement, sizes: Sizes) -> bool:

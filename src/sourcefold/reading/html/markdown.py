@@ -1,7 +1,7 @@
 """An element of an HTML tree as Markdown."""
 
 import re
-from urllib.parse import quote, urldefrag, urljoin
+from urllib.parse import quote, unquote, urljoin
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from lxml.etree import strip_elements, strip_tags
@@ -17,7 +17,6 @@ _OPTIONS = ConversionOptions(
     bullets="-",
     compact_tables=True,
     extract_metadata=False,
-    max_depth=1024,
     preprocessing=PreprocessingOptions(enabled=False),
 )
 _NOT_TEXT = (
@@ -28,12 +27,15 @@ _UNDERSTOOD = frozenset(
     "a blockquote br code del div em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table td th tr ul".split()
 )
 _RENAMED = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code", "samp": "code"}
+_HOLD_ONLY_TEXT = ("p", "pre", "code", "a", "br", *HEADINGS)
 _KEPT_ATTRIBUTES = {"a": "href", "code": "class", "ol": "start"}
 # Unicode sets these aside for a program's own use. They take text past the converter's escaping.
 _OPEN, _CLOSE, _TILDE, _FORMULA = "\ufde8", "\ufde9", "\ufdea", "\ufdeb"
 _RESERVED = re.compile(f"[{_OPEN}-{_FORMULA}]")
 _FORMULA_NUMBER = re.compile(rf"{_FORMULA}(\d+){_FORMULA}")
-_LONGEST_ICON_NAME = 40
+_LONGEST_LABEL = 40
+_DEEPEST = 100
+_SPACES = re.compile(r"\s+")
 _LINK_SYNTAX = re.compile(r"\]\(|^\s*\[[^\]]*\]:")
 
 
@@ -66,7 +68,7 @@ def drop_all_but_text(root: HtmlElement) -> None:
     """Pictures are left out, unless one is an emoji or all that a table's cell says."""
     for picture in list(root.iter("img", "svg")):
         name = picture.get("alt") or picture.get("aria-label") or picture.findtext("title") or ""
-        if not 0 < len(name) <= _LONGEST_ICON_NAME:
+        if not 0 < len(name) <= _LONGEST_LABEL:
             continue
         cell = next(picture.iterancestors("td"), None)
         is_emoji = len(name) < 3 and not name.isascii()
@@ -77,38 +79,39 @@ def drop_all_but_text(root: HtmlElement) -> None:
 
 def _clean_text(root: HtmlElement) -> None:
     """Invisible characters go before the converter looks for text that would be taken for markup."""
+    blocks_of_code = set(root.iterfind(".//pre/code"))
     for element, part, text in text_nodes(root):
-        if not (text.isascii() and text.replace("\n", "").isprintable()):
-            # The full stop keeps a final line break.
-            lines = f"{visible(_RESERVED.sub('', text))}.".splitlines()
-            setattr(element, part, "\n".join(lines)[:-1])
+        if text.isascii() and text.isprintable():
+            continue
+        text = visible(_RESERVED.sub("", text))
+        is_code = part == "text" and element in blocks_of_code
+        setattr(element, part, "\n".join(text.splitlines()) if is_code else _SPACES.sub(" ", text))
 
 
 def _write_scripts(root: HtmlElement) -> None:
+    """Exponents and subscripts, and the marks of notes, which must not be taken for exponents."""
     for element in reversed(list(root.iter("sup", "sub"))):
-        text = text_of(element)
-        parent = element.getparent()
-        is_whole_link = parent.tag == "a" and text_of(parent) == text
-        if holds(element, formulas.INLINE) or not text:
-            element.tag = "span"
-        elif element.tag == "sup" and (is_whole_link or holds(element, "a")):
-            element.tag = "span"
-            if text[0] not in "[(" and len(text) < 40:
-                rewrite(element, "span", f"[{text}]")
-        else:
-            rewrite(element, "span", without_markup(tostring(element, encoding="unicode", with_tail=False)))
+        text, parent = text_of(element), element.getparent()
+        links = [parent] if parent.tag == "a" and text_of(parent) == text else element.findall(".//a")
+        if text and holds(element, formulas.INLINE):
+            element.text = ("^(" if element.tag == "sup" else "_(") + (element.text or "")
+            element.append(new("span", ")"))
+        elif not links or element.tag == "sub":
+            markup = tostring(element, encoding="unicode", with_tail=False)
+            rewrite(element, "span", without_markup(markup))
+        elif 0 < len(text) <= _LONGEST_LABEL and all("#" in each.get("href", "#") for each in links):
+            rewrite(element, "span", text if text[0] in "[(" else f"[{text}]")
+        element.tag = "span"
 
 
 def _resolve_links(root: HtmlElement, base_url: str) -> None:
-    page = urldefrag(base_url).url
+    page = unquote(base_url.partition("#")[0])
     for link in list(root.iter("a")):
-        target, text = _absolute(link.get("href", ""), base_url), link.text_content().strip()
-        leads_away = target and target.partition("#")[0] != page
+        target, text = absolute(link.get("href", ""), base_url), link.text_content().strip()
+        leads_away = target and unquote(target.partition("#")[0]) != page
         if not leads_away and text in ("¶", "#", "§", "🔗", "↩", "↩︎", "↑", "^"):
             drop(link)
-        elif not (leads_away and text) or is_inside(link, "code") or holds(link, "pre", "table"):
-            link.tag = "span"
-        elif text == target:
+        elif not leads_away or text in ("", target) or is_inside(link, "code") or holds(link, "pre", "table"):
             link.tag = "span"
         elif holds(link, *HEADINGS, "p", "li"):
             # A card: its heading or first paragraph takes the link, and the rest stays apart.
@@ -123,7 +126,8 @@ def _resolve_links(root: HtmlElement, base_url: str) -> None:
             link.set("href", target)
 
 
-def _absolute(reference: str, base_url: str) -> str:
+def absolute(reference: str, base_url: str) -> str:
+    """The address, fit to stand in a Markdown link. It is empty for one such as `javascript:`."""
     try:
         url = urljoin(base_url, reference.strip())
     except ValueError:
@@ -159,7 +163,24 @@ def _simplify(root: HtmlElement) -> None:
         for name in element.keys():
             if name != _KEPT_ATTRIBUTES.get(tag):
                 del element.attrib[name]
+    _flatten(root)
     strip_tags(root, "span")
+    for item in reversed(list(root.iter("li"))):
+        if not item.text_content().strip():
+            drop(item)
+
+
+def _flatten(root: HtmlElement) -> None:
+    """The converter drops what is nested too deeply, and indents every line once for each level."""
+    depths = {root: 0}
+    for element in list(root.iterdescendants()):
+        depth = depths[element.getparent()]
+        if depth >= _DEEPEST and (element.tag not in _HOLD_ONLY_TEXT or depth > 2 * _DEEPEST):
+            if element.tag in BLOCKS:
+                element.addprevious(new("br"))
+                element.append(new("br"))
+            element.tag = "span"
+        depths[element] = depth + (element.tag != "span")
 
 
 def _spare_escapes(root: HtmlElement) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -11,11 +12,12 @@ from lxml.html import HtmlElement
 from sourcefold.model import Author, Hit, Kind, PaperType
 from sourcefold.reading.html.tree import is_inside, text_of
 from sourcefold.text.authors import authors_in
-from sourcefold.text.cleaning import plain, shorten, tidy
+from sourcefold.text.cleaning import plain, shorten, tidy, words
 from sourcefold.text.dates import parse_date
 from sourcefold.text.hits import clean_hit
 from sourcefold.text.identifiers import clean_ids, ids_in_url
 from sourcefold.text.names import ORGANISATION
+from sourcefold.text.urls import host
 
 type _Node = dict[str, Any]
 
@@ -50,6 +52,7 @@ _OTHER_DATE_TAGS = (
     "article:published_time", "prism.publicationdate", "dc.date.issued", "dc.issued", "dc.date", "datepublished",
     "date", "pubdate",
 )  # fmt: skip
+_LAST_PART = re.compile(r"(.+) [-|–—·»] (.+)")
 _NOT_A_NAME = re.compile(r"https?:|www\.|@|\W*$|(?:admin|administrator|unknown|none|null)$", re.I)
 
 
@@ -73,63 +76,90 @@ class Metadata:
         """The content of the first of these `meta` tags that the page has."""
         return next((self._tags[name][0] for name in names if name in self._tags), "")
 
-    def title(self) -> str:
+    def title(self, url: str) -> str:
         """The declared titles come first, since `<title>` usually has the site's name in it too."""
         if title := plain(self.tag("citation_title")):
             return title
-        headings = [text_of(each) for each in self._page.iter("h1")][:10]
+        headings = [text_of(each) for each in islice(self._page.iter("h1"), 10)]
         shown = next((text_of(each) for each in self._page.iter("title") if not is_inside(each, "svg")), "")
         headline = self._text(self._work.get("headline"))
-        # Some sites put a summary in `headline`, so it counts only if the page shows it as a title.
+        # Some sites put a summary in `headline`, so it comes first only if the page shows it as a title.
         if headline and headline in headings:
             return headline
         title = plain(self.tag("og:title", "dc.title")) or shown or headline or next(iter(headings), "")
-        site = re.escape(self._site())
-        return re.sub(rf"(?<=\S) [-|–—·:»]+ {site}$", "", title, flags=re.I) if site else title
+        if parts := _LAST_PART.fullmatch(title[:_LONGEST_VALUE]):
+            ending = "".join(words(parts[2]))
+            sites = ("".join(words(name)) for name in (self._site(), self._publisher()))
+            if ending and (ending in sites or ending in host(url).split(".")[:-1]):
+                return parts[1]
+        return title
 
     def described(self, url: str) -> Hit | None:
-        """None if the page declares nothing beyond a title."""
-        online = parse_date(self.tag("citation_online_date"))
-        issued = self._date(*_ISSUE_DATE_TAGS)
-        published = issued if issued and online and issued[: len(online)] < online[: len(issued)] else online or issued
-        published = published or _day(self._text(self._work.get("datePublished"))) or self._date(*_OTHER_DATE_TAGS)
-        authors, ids = self._authors(), self._ids(url)
-        venue_tag = next((name for name in _VENUE_TAGS if name in self._tags), "")
-        venue = plain(self.tag(venue_tag)) or (self._part_of("Periodical", "name") if self.kind == "paper" else self._site())
-        if not (authors or published or ids or venue or self.tag("og:title", "citation_title")):
+        """None if the page declares nothing that a reference could use."""
+        (published, issued), authors, ids = self._dates(), self._authors(), self._ids(url)
+        if not (authors or published or ids or self._site() or self.tag("og:title", "citation_title")):
             return None
-        first = self.tag("citation_firstpage", "prism.startingpage") or self._text(self._work.get("pageStart"))
-        last = self.tag("citation_lastpage", "prism.endingpage") or self._text(self._work.get("pageEnd"))
+        venue_tag = next((name for name in _VENUE_TAGS if name in self._tags), "")
         sort = _VENUE_TAGS.get(venue_tag) or ("preprint" if "arxiv" in ids else None)
-        is_institution = sort in ("thesis", "report")
+        kind = "paper" if "arxiv" in ids else self.kind
+        venue, publisher = plain(self.tag(venue_tag)), self._publisher()
+        if sort in ("thesis", "report"):
+            venue, publisher = "", venue
+        elif kind == "paper":
+            venue = venue or self._part_of("Periodical", "name")
+        else:
+            venue = venue or self._site() or (publisher if kind in ("news", "blog") else "")
         hit = Hit(
-            title=self.title(),
+            title=self.title(url),
             url=url,
             snippet=plain(self.tag("citation_abstract", "og:description", "description")),
             authors=authors,
             published=published,
-            issued=issued if issued != published else None,
-            venue=None if is_institution else shorten(venue, _LONGEST_NAME),
+            issued=issued,
+            venue=shorten(venue, _LONGEST_NAME),
             volume=self.tag("citation_volume", "prism.volume") or self._part_of("PublicationVolume", "volumeNumber"),
             issue=self.tag("citation_issue", "prism.number") or self._part_of("PublicationIssue", "issueNumber"),
-            pages=f"{first}-{last}" if first and last and first != last else first,
-            publisher=venue if is_institution else self.tag("citation_publisher", "dc.publisher"),
+            pages=self._pages(),
+            publisher=shorten(publisher, _LONGEST_NAME) if publisher != venue else None,
             isbns=tuple(self._tags.get("citation_isbn", ())[:10]),
-            type=sort if self.kind == "paper" else None,
+            type=sort if kind == "paper" else None,
             language=self._language(),
             ids=ids,
         )
-        return clean_hit(hit, self.kind)
+        return clean_hit(hit, kind)
+
+    def article_body(self) -> str:
+        """The story as JSON-LD has it, which is the only copy on some pages that scripts draw."""
+        body = self._work.get("articleBody")
+        return body if isinstance(body, str) else ""
+
+    def _dates(self) -> tuple[str | None, str | None]:
+        """When it first appeared, and the date of its issue if that is another."""
+        online, issued = self._date("citation_online_date"), self._date(*_ISSUE_DATE_TAGS)
+        is_issue_first = online and issued and issued < online[: len(issued)]
+        published = issued if is_issue_first else online or issued
+        published = published or _day(self._text(self._work.get("datePublished"))) or self._date(*_OTHER_DATE_TAGS)
+        return published, issued if issued != published else None
+
+    def _pages(self) -> str:
+        first = self.tag("citation_firstpage", "prism.startingpage") or self._text(self._work.get("pageStart"))
+        last = self.tag("citation_lastpage", "prism.endingpage") or self._text(self._work.get("pageEnd"))
+        # With an article's number as its first page, some give its length as the last. `123-9` is a range.
+        is_range = len(last) > len(first) or last > first[-len(last) :]
+        return f"{first}-{last}" if first and last and is_range else first
 
     def _date(self, *names: str) -> str | None:
-        return next(filter(None, (_day(self.tag(name)) for name in names)), None)
+        return next(filter(None, (_day(self.tag(name)) for name in names if name in self._tags)), None)
 
     def _language(self) -> str | None:
         code = self.tag("citation_language") or self._page.get("lang", "")
         return code if re.fullmatch(r"[a-zA-Z]{2}(?:[-_]\w{2,8})?", code) else None
 
     def _site(self) -> str:
-        return plain(self.tag("og:site_name")) or self._text(self._work.get("publisher"))
+        return plain(self.tag("og:site_name")).rstrip(" -|–")
+
+    def _publisher(self) -> str:
+        return plain(self.tag("citation_publisher", "dc.publisher")) or self._text(self._work.get("publisher"))
 
     def _ids(self, url: str) -> dict[str, str]:
         """Only from fields that name the page itself: its text and `citation_reference` name other works."""

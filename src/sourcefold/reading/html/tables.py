@@ -9,6 +9,7 @@ from sourcefold.reading.html.formulas import DISPLAY, INLINE
 from sourcefold.reading.html.tree import HEADINGS, holds, new, rewrite, text_of
 
 _WIDEST = 100
+_MOST_ADDED_CELLS = 20_000
 # In characters. A longer cell is not repeated in each row that it spans.
 _LONGEST_REPEATED = 60
 _LONGEST_CELL = 1500
@@ -95,10 +96,24 @@ def _as_grids(table: HtmlElement, rows: list[HtmlElement]) -> None:
             continue
         if header is None:
             header = group.pop(0) if not any(part.tag == "div" for part in parts) and _is_header(group[0]) else _blank(group[0])
+        for row in group:
+            _part_values(row)
         parts.append(grid := new("table"))
         grid.extend([deepcopy(header), *group])
     rewrite(table, "div", "")
     table.extend(parts)
+
+
+def _part_values(row: HtmlElement) -> None:
+    """On one line, the items of a list would run together, and so would two numbers."""
+    for item in list(row.iter("li")):
+        if item.getnext() is not None and text_of(item)[-1:] not in ",;.:":
+            item.append(new("span", ";"))
+    for line_break in row.iter("br"):
+        before = line_break.getprevious()
+        text = line_break.getparent().text if before is None else before.tail or before.text_content()
+        if (text or "").rstrip()[-1:].isdecimal() and (line_break.tail or "").lstrip()[:1].isdecimal():
+            rewrite(line_break, "span", "; ")
 
 
 def _is_header(row: HtmlElement) -> bool:
@@ -118,11 +133,16 @@ def _blank(like: HtmlElement) -> HtmlElement:
 def _split_merged_cells(rows: list[HtmlElement]) -> None:
     """Each value stays in its column, and a label that spans rows stands in each."""
     above: dict[int, tuple[HtmlElement, int]] = {}
-    group = None
+    group, spare = None, _MOST_ADDED_CELLS
     for at, row in enumerate(rows):
         if row.getparent() is not group:
             group, above = row.getparent(), {}
+        if spare < 0:
+            for cell in row:
+                cell.attrib.clear()
+            continue
         own, cells = _cells(row)[::-1], []
+        spare += len(own)
         while own or any(column >= len(cells) and end > at for column, (_, end) in above.items()):
             spanning, end = above.get(len(cells), (row, 0))
             if end > at:
@@ -132,12 +152,13 @@ def _split_merged_cells(rows: list[HtmlElement]) -> None:
                 cell = own.pop()
                 height, width = _span(cell, "rowspan"), min(_span(cell, "colspan"), max(1, _WIDEST - len(cells)))
                 for part in (cell, *(new(cell.tag) for _ in range(width - 1))):
-                    if height > 1:
+                    if height > 1 and len(cells) < _WIDEST:
                         above[len(cells)] = part, at + height
                     cells.append(part)
             else:
                 cells.append(new("td"))
         row[:] = cells
+        spare -= len(cells)
 
 
 def _span(cell: HtmlElement, name: str) -> int:
