@@ -14,14 +14,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.model import Page, SourceError, SourceState, UsageError
-from sourcefold.report import Report
+from sourcefold.model import SourceError, UsageError
 from sourcefold.server.access import Access
-from sourcefold.server.api import Api, BatchRequest, ReadRequest, SearchRequest
+from sourcefold.server.api import Api
 from sourcefold.server.dialects.searxng import Searxng
 from sourcefold.server.metrics import Metrics
 from sourcefold.server.middleware import Middleware
-from sourcefold.server.openapi import Endpoint, document
+from sourcefold.server.openapi import document
 from sourcefold.server.options import Options
 from sourcefold.server.page import SEARCH_PATHS, SIGN_IN_PATH, Pages
 from sourcefold.server.replies import Problem, json_reply, problem
@@ -48,13 +47,6 @@ def make_app(options: Options) -> ASGIApp:
     client = AsyncClient(options.settings, remote=True)
     access, api, metrics = Access(options), Api(client), Metrics(client, options)
     pages = Pages(client, access, Searxng(client))
-    endpoints = [
-        Endpoint("/v1/search", api.search, Report, SearchRequest),
-        Endpoint("/v1/search/many", api.search_many, list[Report], BatchRequest),
-        Endpoint("/v1/search/stream", api.stream, None, SearchRequest),
-        Endpoint("/v1/read", api.read, Page, ReadRequest),
-        Endpoint("/v1/sources", api.sources, list[SourceState]),
-    ]
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -65,11 +57,13 @@ def make_app(options: Options) -> ASGIApp:
 
     routes = [
         *(Route(path, pages.search, methods=["GET", "POST"]) for path in SEARCH_PATHS),
-        *(Route(each.path, each.handler, methods=each.methods) for each in endpoints),
+        *(Route(each.path, each.handler, methods=each.methods) for each in api.endpoints),
         Route("/mcp", _Mcp(client)),
         Route(SIGN_IN_PATH, pages.sign_in, methods=["POST"]),
         Route(
-            "/openapi.json", json_reply(document(endpoints, needs_token=access.needs_token)), methods=["GET"]
+            "/openapi.json",
+            json_reply(document(api.endpoints, needs_token=access.needs_token)),
+            methods=["GET"],
         ),
         Route("/healthz", json_reply({"status": "ok"}), methods=["GET"]),
         Route("/metrics", metrics.page),
