@@ -4,14 +4,17 @@ import hmac
 import re
 from base64 import b64decode
 from contextlib import suppress
+from functools import partial
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import unquote
 
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import Scope
 
 from sourcefold.server.options import Options
 
-_COOKIE = "sourcefold"
+_KEY_IN_PATH = re.compile(rb"/key/([^/]*)(/.*)?", re.S)
 _COOKIE_SECONDS = 30 * 86400
 # `.internal` cannot be registered, so no outsider can point these names at us.
 _OWN_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
@@ -28,6 +31,14 @@ def is_loopback(name: str) -> bool:
     return name == "localhost" or bool((address := _address(name)) and address.is_loopback)
 
 
+def take_key_from_path(scope: Scope) -> None:
+    """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads this same scope later."""
+    if found := _KEY_IN_PATH.fullmatch(scope["raw_path"]):
+        scope["key"], scope["key_ends_path"] = unquote(found[1]), not found[2]
+        scope["raw_path"] = found[2] or b"/"
+        scope["path"] = unquote(scope["raw_path"])
+
+
 class Access:
     def __init__(self, options: Options) -> None:
         self._token = (options.token or "").encode(errors="replace")
@@ -35,6 +46,9 @@ class Access:
         if not _address(options.host):
             self._names.add(options.host.lower())
         self._pass = hmac.new(self._token, b"sourcefold page", "sha256").hexdigest()
+        # Browsers share cookies among a host's ports, so servers with other tokens need other names.
+        self._cookie = "sourcefold-" + hmac.new(self._token, b"sourcefold cookie", "sha256").hexdigest()[:8]
+        self._own_site_cookie = f"{self._cookie}-here"
         self.needs_token = bool(self._token)
 
     def knows_host(self, request: Request) -> bool:
@@ -46,7 +60,7 @@ class Access:
         return hmac.compare_digest(given.strip().encode(errors="replace"), self._token)
 
     def is_authorised(self, request: Request) -> bool:
-        return not self.needs_token or self.is_token(_credential(request)) or self._has_pass(request)
+        return not self.needs_token or self._presents_token(request) or self._has_pass(request, self._cookie)
 
     def is_from_elsewhere(self, request: Request) -> bool:
         """Whether a browser may have sent this on behalf of another site. Programs send none of the marks."""
@@ -58,22 +72,30 @@ class Access:
             return site not in ("same-origin", "none")
         if origin := headers.get("origin"):
             return origin.partition("://")[2].lower() != headers["host"].lower()
-        # Browsers mark requests only over HTTPS and to loopback. Elsewhere, our SameSite cookie is the mark.
+        # Browsers mark requests only over HTTPS and to loopback. Elsewhere, our strict cookie is the mark.
         return (
-            not self.needs_token
-            and headers.get("user-agent", "").startswith("Mozilla/")
+            headers.get("user-agent", "").startswith("Mozilla/")
             and not is_loopback(host_name(headers["host"]))
-            and not self._has_pass(request)
+            and not self._has_pass(request, self._own_site_cookie)
+            and not self._presents_token(request)
         )
 
     def give_pass(self, request: Request, response: Response) -> None:
+        """One cookie follows a link from another site, so that the visitor stays signed in. One does not."""
         secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-        response.set_cookie(
-            _COOKIE, self._pass, _COOKIE_SECONDS, secure=secure, httponly=True, samesite="strict"
+        give = partial(
+            response.set_cookie, value=self._pass, max_age=_COOKIE_SECONDS, secure=secure, httponly=True
         )
+        give(self._own_site_cookie, samesite="strict")
+        if self.needs_token:
+            give(self._cookie, samesite="lax")
 
-    def _has_pass(self, request: Request) -> bool:
-        return hmac.compare_digest(request.cookies.get(_COOKIE, "").encode(), self._pass.encode())
+    def _has_pass(self, request: Request, cookie: str) -> bool:
+        return hmac.compare_digest(request.cookies.get(cookie, "").encode(), self._pass.encode())
+
+    def _presents_token(self, request: Request) -> bool:
+        given = (_credential(request), request.headers.get("x-api-key", ""), request.scope.get("key", ""))
+        return self.needs_token and any(map(self.is_token, given))
 
 
 def _credential(request: Request) -> str:

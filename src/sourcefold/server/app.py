@@ -22,8 +22,14 @@ from sourcefold.server.metrics import Metrics
 from sourcefold.server.middleware import Middleware
 from sourcefold.server.openapi import document
 from sourcefold.server.options import Options
-from sourcefold.server.page import SEARCH_PATHS, SIGN_IN_PATH, Pages
-from sourcefold.server.replies import Problem, json_reply, problem
+from sourcefold.server.page.handlers import Pages
+from sourcefold.server.parameters import Parameters
+from sourcefold.server.listings import Listings
+from sourcefold.server.refusals import refusal
+from sourcefold.server.dialects.backend import Backend
+from sourcefold.server.dialects.firecrawl import Firecrawl
+from sourcefold.server.dialects.tavily import Tavily
+from sourcefold.server.replies import Problem, json_reply
 
 
 class _Mcp:
@@ -46,7 +52,9 @@ def make_app(options: Options) -> ASGIApp:
     """Call it on the loop that will serve, as uvicorn does with a factory."""
     client = AsyncClient(options.settings, remote=True)
     access, api, metrics = Access(options), Api(client), Metrics(client, options)
-    pages = Pages(client, access, Searxng(client))
+    parameters, listings = Parameters(client), Listings(client, options.run_id)
+    searxng, backend = Searxng(client, parameters, listings), Backend(client, parameters)
+    pages = Pages(client, access, parameters, listings, searxng)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -56,10 +64,12 @@ def make_app(options: Options) -> ASGIApp:
             sharing.cancel()
 
     routes = [
-        *(Route(path, pages.search, methods=["GET", "POST"]) for path in SEARCH_PATHS),
+        *pages.routes,
         *(Route(each.path, each.handler, methods=each.methods) for each in api.endpoints),
         Route("/mcp", _Mcp(client)),
-        Route(SIGN_IN_PATH, pages.sign_in, methods=["POST"]),
+        *Tavily(backend).routes,
+        *Firecrawl(backend).routes,
+        Route("/config", searxng.config),
         Route(
             "/openapi.json",
             json_reply(document(api.endpoints, needs_token=access.needs_token)),
@@ -76,8 +86,8 @@ def make_app(options: Options) -> ASGIApp:
 
 async def _explained(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return problem(error.status_code, error.detail, error.headers)
+        return refusal(request, error.status_code, error.detail, error.headers)
     if isinstance(error, SourceError):
         # Not a 502: proxies and monitors would take a page that cannot be read for a fault of this server.
         return json_reply(Problem(str(error), error.failure), 422)
-    return problem(400, str(error))
+    return refusal(request, 400, str(error))

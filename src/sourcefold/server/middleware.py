@@ -8,16 +8,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sourcefold.server.access import Access
-from sourcefold.server.page import SIGN_IN_PATH, Pages, wants_page
-from sourcefold.server.replies import problem
+from sourcefold.server.access import Access, take_key_from_path
+from sourcefold.server.page.handlers import SIGN_IN_PATH, Pages, wants_page
+from sourcefold.server.refusals import refusal
 
 MAX_BODY_BYTES = 256 * 1024
 
 _BODY_SECONDS = 10
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [
     (b"content-security-policy", _POLICY.encode()),
@@ -50,11 +50,12 @@ class Middleware:
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
             await send(message)
 
+        take_key_from_path(scope)
         request, path = Request(scope, receive), scope["path"]
         if path == "/healthz" or path.startswith("/static/"):
             await self._app(scope, receive, send_on)
-        elif refusal := self._refusal(request):
-            await refusal(scope, receive, send_on)
+        elif answer := self._early_answer(request):
+            await answer(scope, receive, send_on)
         else:
             self._room -= 1
             try:
@@ -62,21 +63,23 @@ class Middleware:
             finally:
                 self._room += 1
 
-    def _refusal(self, request: Request) -> Response | None:
+    def _early_answer(self, request: Request) -> Response | None:
         access, path = self._access, request.scope["path"]
         if not access.knows_host(request):
-            return problem(421, "this server does not go by that Host name; start it with --allow-host NAME")
+            return refusal(request, 421, "this server does not go by that Host name; start it with --allow-host NAME")
         if path != SIGN_IN_PATH and not access.is_authorised(request):
             if wants_page(request):
                 return self._pages.sign_in_form(request)
-            advice = "send the server's token as `Authorization: Bearer TOKEN`, or as the URL's password"
-            return problem(401, advice, {"WWW-Authenticate": "Bearer"})
+            advice = "send the server's token as `Authorization: Bearer TOKEN` or as the API key"
+            return refusal(request, 401, advice, {"WWW-Authenticate": "Bearer"})
+        if "key" in request.scope and wants_page(request) and access.is_authorised(request):
+            return self._pages.admit(request)
         if access.is_from_elsewhere(request):
             if wants_page(request):
                 return self._pages.unsent_search(request)
-            return problem(403, "a browser (by its headers) may ask only from this server's own page")
+            return refusal(request, 403, "a browser (by its headers) may ask only from this server's own page")
         if self._room <= 0 and path != "/metrics":
-            return problem(503, "the server is busy; try again shortly", {"Retry-After": "1"})
+            return refusal(request, 503, "the server is busy; try again shortly", {"Retry-After": "1"})
         return None
 
     async def _serve(self, request: Request, send: Send) -> None:
@@ -106,7 +109,7 @@ async def _body(request: Request) -> bytes | Response:
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > MAX_BODY_BYTES:
-                    return problem(413, f"the body is larger than {MAX_BODY_BYTES >> 10} KiB")
+                    return refusal(request, 413, f"the body is larger than {MAX_BODY_BYTES >> 10} KiB")
     except TimeoutError:
-        return problem(408, f"the body did not arrive within {_BODY_SECONDS} s")
+        return refusal(request, 408, f"the body did not arrive within {_BODY_SECONDS} s")
     return body

@@ -1,4 +1,4 @@
-"""JSON replies, and errors in the one shape that every endpoint uses."""
+"""JSON replies, and the shape of our own endpoints' errors."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,6 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from sourcefold.model import Failure
-from sourcefold.text.cleaning import tidy
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
@@ -19,7 +18,3 @@ class Problem(Struct, frozen=True, omit_defaults=True):
 
 def json_reply(content: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(msgspec.json.encode(content), status, headers, "application/json")
-
-
-def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    return json_reply(Problem(tidy(message)), status, headers)

@@ -1,29 +1,24 @@
-"""SearXNG's parameters and its JSON: https://docs.searxng.org/dev/search_api.html"""
+"""SearXNG's JSON: https://docs.searxng.org/dev/search_api.html"""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cached_property
-from typing import Any, NamedTuple, get_args
-from urllib.parse import urlparse
+from typing import Any
+from urllib.parse import quote, urlparse
 
+from msgspec.structs import replace
+from starlette.requests import Request
 from starlette.responses import Response
 
-from sourcefold import adapters
+from sourcefold._version import __version__
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.client.remote import MAX_RESULTS, is_placeholder
-from sourcefold.engine.core import now
-from sourcefold.engine.plan import Lane, first_sources
 from sourcefold.evidence.explaining import removals
-from sourcefold.model import Kind, Outcome, SafeSearch, UsageError, Work
-from sourcefold.query.arguments import Criteria, make_search
+from sourcefold.model import Kind, Outcome, Work
 from sourcefold.report import Report
+from sourcefold.server.listings import LAST_PAGE, PAGE_SIZE, Listing, Listings
+from sourcefold.server.parameters import GENERAL, Asked, Parameters
 from sourcefold.server.replies import json_reply
+from sourcefold.server.showing import description, flagged_title, readable_first, readable_url
+from sourcefold.text.urls import web_url
 
-PAGE_SIZE = 20
-TIME_RANGES = ("day", "week", "month", "year")
-
-_SAFE_SEARCH: dict[str, SafeSearch] = {"0": "off", "1": "moderate", "2": "strict"}
-_GENERAL = "general"
 _CATEGORY: dict[Kind, str] = {
     "paper": "science",
     "news": "news",
@@ -31,17 +26,6 @@ _CATEGORY: dict[Kind, str] = {
     "code": "it",
     "forum": "it",
 }
-_KINDS: dict[str, tuple[Kind, ...]] = {
-    **{kind: (kind,) for kind in get_args(Kind)},
-    "science": ("paper",),
-    "scientific_publications": ("paper",),
-    "videos": ("video",),
-    "it": ("code", "forum"),
-    "repos": ("code",),
-    "q&a": ("forum",),
-    "social_media": ("forum",),
-}
-_ENGINES = {"stackoverflow": "stackexchange"}
 # Clients look for SearXNG's own words at the start of a reason.
 _REASONS = {
     "timeout": "timeout",
@@ -50,39 +34,27 @@ _REASONS = {
     "quota": "too many requests",
     "auth": "access denied",
 }
-
-
-class Asked(NamedTuple):
-    query: str
-    criteria: Criteria
-    """The limit in these covers every page up to `page`."""
-    page: int
-    unknown: list[str]
-    """Engines and categories that this server does not have."""
-    possible: bool
-    """False if only such categories were asked for: web pages are no answer to a search for images."""
+_YOUTUBE_PLAYER = "https://www.youtube-nocookie.com/embed/"
 
 
 class Searxng:
-    def __init__(self, client: AsyncClient) -> None:
+    def __init__(self, client: AsyncClient, parameters: Parameters, listings: Listings) -> None:
         self._client = client
-
-    @cached_property
-    def kinds(self) -> list[Kind]:
-        return list(filter(self._can_search, get_args(Kind)))
+        self._parameters = parameters
+        self._listings = listings
 
     async def answer(self, params: Mapping[str, str]) -> Response:
-        asked = self.understand(params)
+        asked = self._parameters.understand(params, readable=True)
         reply: dict[str, Any] = {
             "query": params["q"],
             **{name: [] for name in ("results", "answers", "corrections", "infoboxes", "suggestions")},
             "unresponsive_engines": [[name, "not available on this server"] for name in asked.unknown],
         }
-        before = (asked.page - 1) * PAGE_SIZE
-        if asked.possible and before < MAX_RESULTS:
-            report = await self._client.search(asked.query, **asked.criteria)
+        if asked.possible and asked.page <= LAST_PAGE:
+            listing = (await self._listing(asked)).up_to(asked.page)
+            report, before = listing.report, len(listing.up_to(asked.page - 1).works)
             ranked = enumerate(report.results[before:], before + 1)
-            reply["results"] = [_result(work, rank) for rank, work in ranked if work.url]
+            reply["results"] = [_result(work, rank, asked.general) for rank, work in ranked if work.url]
             # Strings, as in older versions: LangChain hands the first one to its model untouched.
             reply["answers"] = [answer.text for answer in report.answers]
             reply["unresponsive_engines"] += [
@@ -92,96 +64,81 @@ class Searxng:
             ]
         return json_reply(reply)
 
-    def understand(self, params: Mapping[str, str]) -> Asked:
-        """As SearXNG does, this ignores empty values and unknown parameters."""
-        given = {name: value.strip() for name, value in params.items() if not is_placeholder(value)}
-        if not (text := params.get("q", "").strip()):
-            raise UsageError("No query")
-        pageno = given.get("pageno", "1")
-        for name, valid in (
-            ("pageno", pageno.isdecimal() and len(pageno) < 10 and int(pageno) > 0),
-            ("time_range", given.get("time_range") in TIME_RANGES),
-            ("safesearch", given.get("safesearch") in _SAFE_SEARCH),
-        ):
-            if name in given and not valid:
-                raise UsageError(f"Invalid value {given[name]} for parameter {name}")
-        query, engines, categories = _without_bangs(text)
-        if not (engines or categories):
-            engines, categories = _listed(given.get("engines")), _listed(given.get("categories"))
-        named = [source for engine in engines if (source := _source(engine))]
-        kinds = [kind for category in categories for kind in self._kinds_of(category)]
-        unknown = [engine for engine in engines if not _source(engine)]
-        unknown += [each for each in categories if each != _GENERAL and not self._kinds_of(each)]
-        general = _GENERAL in categories
-        if named or general:
-            # SearXNG asks all that is named, where our `kinds` would narrow `sources` down.
-            groups: list[Criteria] = [{"kinds": kinds}] if kinds else []
-            groups += [{}] if general and (named or kinds) else []
-            named += [name for group in groups for name in first_sources(self._plan(query, group))]
-            kinds = []
-        criteria: Criteria = {
-            "sources": named,
-            "kinds": kinds,
-            "limit": min(int(pageno) * PAGE_SIZE, MAX_RESULTS),
-            "since": given.get("time_range"),
-            "language": given.get("language"),
-            "safe_search": _SAFE_SEARCH.get(given.get("safesearch", "")),
-        }
-        return Asked(query, criteria, int(pageno), unknown, bool(named or kinds or general or not categories))
+    async def config(self, request: Request) -> Response:
+        """Clients ask this to learn the engines and categories, or only to see that a server is there."""
+        settings, can_name = self._client.settings, self._client.engine.can_name
+        infos = [settings.adapter(name).info for name in filter(can_name, settings.source_names())]
+        engines = [
+            {
+                "name": info.name,
+                "shortcut": info.name,
+                "categories": [_CATEGORY.get(info.kind, GENERAL)],
+                "enabled": True,
+                "paging": True,
+                "language_support": "language" in info.filters,
+                "languages": [],
+                "regions": [],
+                "safesearch": "safe_search" in info.filters,
+                "time_range_support": info.dated or "since" in info.filters,
+                "timeout": settings.source(info.name).timeout or settings.timeout,
+            }
+            for info in infos
+        ]
+        categories = [GENERAL, *(_CATEGORY.get(kind, GENERAL) for kind in self._parameters.kinds)]
+        return json_reply(
+            {
+                "instance_name": "sourcefold",
+                "version": __version__,
+                "categories": list(dict.fromkeys(categories)),
+                "engines": engines,
+                "plugins": [],
+                "locales": {"en": "English"},
+                "default_locale": "",
+                "default_theme": "simple",
+                "autocomplete": "",
+                "safe_search": 0,
+                "brand": {},
+                "limiter": {"enabled": False},
+                "doi_resolvers": ["doi.org"],
+                "default_doi_resolver": "doi.org",
+                "public_instance": False,
+            }
+        )
 
-    def _plan(self, query: str, criteria: Criteria) -> list[Lane]:
-        return self._client.engine.plan(make_search(query, criteria, now()))
-
-    def _can_search(self, kind: Kind) -> bool:
-        with suppress(UsageError):
-            lanes = self._plan("any", {"kinds": kind})
-            return any(self._client.engine.can_name(name) for lane in lanes for name in lane.sources)
-        return False
-
-    def _kinds_of(self, category: str) -> list[Kind]:
-        return [kind for kind in _KINDS.get(category, ()) if kind in self.kinds]
-
-
-def _listed(names: str | None) -> list[str]:
-    return [name for each in (names or "").lower().split(",") if (name := "_".join(each.split()))]
-
-
-def _source(engine: str) -> str | None:
-    with suppress(UsageError):
-        return adapters.full_name(_ENGINES.get(engine, engine))
-    return None
+    async def _listing(self, asked: Asked) -> Listing:
+        """A later page goes on from the latest first page of the same search."""
+        search = ("searxng", asked.query, asked.criteria)
+        kept = await self._listings.recall(search) if asked.page > 1 else None
+        if kept and (asked.page <= len(kept.pages) or not kept.has_more):
+            return kept
+        report = await self._client.search(asked.query, **asked.criteria | {"limit": asked.page * PAGE_SIZE})
+        if asked.general:
+            report = replace(report, results=readable_first(report.results))
+        listing = kept.deepened(report, asked.page) if kept else Listing.of(report)
+        if listing.pages:
+            self._listings.keep(listing, search)
+        return listing
 
 
-def _without_bangs(query: str) -> tuple[str, list[str], list[str]]:
-    """The text, and the engines and categories that `!name` picks in it. Any other `!word` is text."""
-    words, engines, categories = [], [], []
-    for word in query.split():
-        name = word[1:].lower() if word.startswith("!") else ""
-        if name in _KINDS or name == _GENERAL:
-            categories.append(name)
-        elif name and _source(name):
-            engines.append(name)
-        else:
-            words.append(word)
-    return " ".join(words), engines, categories
-
-
-def _result(work: Work, rank: int) -> dict[str, Any]:
+def _result(work: Work, rank: int, general: bool) -> dict[str, Any]:
+    url = readable_url(work) if general else work.url
+    extra = {name: value for hit in work.hits for name, value in hit.extra.items() if isinstance(value, str)}
+    video = extra.get("video_id") if "youtube" in work.sources else None
     return {
-        "url": work.url,
-        # Clients show a model only the title and the content.
-        "title": f"RETRACTED: {work.title.removeprefix('RETRACTED: ')}" if work.retracted else work.title,
-        "content": work.snippet,
+        "url": url,
+        "title": flagged_title(work),
+        "content": description(work),
         "engine": work.sources[0],
         "engines": work.sources,
         "positions": [hit.rank for hit in work.hits],
         # Clients sort by it, and fused scores can tie.
         "score": 1 / rank,
-        "category": _CATEGORY.get(work.kind, _GENERAL),
-        "template": "default.html",
-        "parsed_url": tuple(urlparse(work.url)),
+        "category": _CATEGORY.get(work.kind, GENERAL),
+        "template": "videos.html" if video else "default.html",
+        "parsed_url": tuple(urlparse(url)),
         "img_src": "",
-        "thumbnail": "",
+        "thumbnail": web_url(extra.get("thumbnail")),
+        **({"iframe_src": _YOUTUBE_PLAYER + quote(video, safe="")} if video else {}),
         "priority": "",
         # Clients parse it as a date, and a day is never invented for a bare year or month.
         "publishedDate": work.published if len(work.published or "") >= len("2000-01-01") else None,
