@@ -32,11 +32,9 @@ def is_loopback(name: str) -> bool:
 
 
 def take_key_from_path(scope: Scope) -> None:
-    """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads this same scope later."""
+    """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads `path` from it later."""
     if found := _KEY_IN_PATH.fullmatch(scope["raw_path"]):
-        scope["key"], scope["key_ends_path"] = unquote(found[1]), not found[2]
-        scope["raw_path"] = found[2] or b"/"
-        scope["path"] = unquote(scope["raw_path"])
+        scope["key"], scope["path"] = unquote(found[1]), unquote(found[2] or "/")
 
 
 class Access:

@@ -17,18 +17,18 @@ from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.model import SourceError, UsageError
 from sourcefold.server.access import Access
 from sourcefold.server.api import Api
+from sourcefold.server.dialects.backend import Backend
+from sourcefold.server.dialects.firecrawl import Firecrawl
 from sourcefold.server.dialects.searxng import Searxng
+from sourcefold.server.dialects.tavily import Tavily
+from sourcefold.server.listings import Listings
 from sourcefold.server.metrics import Metrics
 from sourcefold.server.middleware import Middleware
 from sourcefold.server.openapi import document
 from sourcefold.server.options import Options
 from sourcefold.server.page.handlers import Pages
 from sourcefold.server.parameters import Parameters
-from sourcefold.server.listings import Listings
 from sourcefold.server.refusals import refusal
-from sourcefold.server.dialects.backend import Backend
-from sourcefold.server.dialects.firecrawl import Firecrawl
-from sourcefold.server.dialects.tavily import Tavily
 from sourcefold.server.replies import Problem, json_reply
 
 

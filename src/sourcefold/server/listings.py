@@ -44,21 +44,22 @@ class Listing(Struct, frozen=True):
     def up_to(self, page: int) -> Listing:
         return replace(self, pages=self.pages[:page], has_more=self.has_more or page < len(self.pages))
 
+    def reaches(self, page: int) -> bool:
+        return page <= len(self.pages) or not self.has_more
+
     def deepened(self, report: Report, page: int) -> Listing:
         """With the best works of a deeper search that are not yet shown, as further pages up to `page`."""
-        pages = self.pages + _paged(_unseen(self.works, report.results))
-        account = _account(report)
-        if report.status == "failed":
-            return Listing(replace(account, status="partial"), self.pages, has_more=True)
-        account = replace(account, status="ok") if report.status == "empty" else account
-        return Listing(account, pages, _is_full(report)).up_to(page)
+        added = _paged(_unseen(self.works, report.results))
+        # Where sources failed, another try may bring more.
+        has_more = _is_full(report) if added else report.status in ("partial", "failed")
+        return Listing(_later_account(report), self.pages + added, has_more).up_to(page)
 
     def completed(self, report: Report) -> Listing:
         """A list that was shown before every source had answered, with the late works after it."""
         latest = {name: work for work in report.results for name in names_of(work)}
         shown = {(known := latest.get(work.id, work)).id: known for work in self.works}
         works = [*shown.values(), *_unseen(self.works, report.results)]
-        return Listing(_account(report), [works], _is_full(report))
+        return Listing(_later_account(report), [works], _is_full(report))
 
 
 class Listings:
@@ -87,6 +88,12 @@ class Listings:
         return self._cache
 
 
+def depth(kept: Listing | None, page: int) -> int:
+    """The limit of a search that would fill the pages up to `page`."""
+    shown, pages = (len(kept.works), len(kept.pages)) if kept else (0, 0)
+    return min(shown + (page - pages) * PAGE_SIZE, MAX_RESULTS)
+
+
 def names_of(work: Work) -> tuple[str, ...]:
     return (work.id, *work.aliases)
 
@@ -95,12 +102,17 @@ def _account(report: Report) -> Report:
     return replace(report, results=[], receipt=None)
 
 
+def _later_account(report: Report) -> Report:
+    """The list has the works of an earlier search, even if this one gave none."""
+    return replace(_account(report), status="partial" if report.status in ("partial", "failed") else "ok")
+
+
 def _paged(works: list[Work]) -> list[list[Work]]:
     return [list(page) for page in batched(works, PAGE_SIZE, strict=False)]
 
 
 def _is_full(report: Report) -> bool:
-    return len(report.results) >= report.query.limit
+    return report.query.limit <= len(report.results) < MAX_RESULTS
 
 
 def _unseen(shown: list[Work], found: list[Work]) -> list[Work]:

@@ -66,7 +66,9 @@ class Middleware:
     def _early_answer(self, request: Request) -> Response | None:
         access, path = self._access, request.scope["path"]
         if not access.knows_host(request):
-            return refusal(request, 421, "this server does not go by that Host name; start it with --allow-host NAME")
+            return refusal(
+                request, 421, "this server does not go by that Host name; start it with --allow-host NAME"
+            )
         if path != SIGN_IN_PATH and not access.is_authorised(request):
             if wants_page(request):
                 return self._pages.sign_in_form(request)
@@ -77,7 +79,9 @@ class Middleware:
         if access.is_from_elsewhere(request):
             if wants_page(request):
                 return self._pages.unsent_search(request)
-            return refusal(request, 403, "a browser (by its headers) may ask only from this server's own page")
+            return refusal(
+                request, 403, "a browser (by its headers) may ask only from this server's own page"
+            )
         if self._room <= 0 and path != "/metrics":
             return refusal(request, 503, "the server is busy; try again shortly", {"Retry-After": "1"})
         return None

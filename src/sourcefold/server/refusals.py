@@ -12,7 +12,9 @@ from sourcefold.server.replies import Problem, json_reply
 from sourcefold.text.cleaning import tidy
 
 
-def refusal(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+def refusal(
+    request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
+) -> Response:
     message = tidy(message)
     for dialect in (tavily, firecrawl):
         if request.scope["path"].startswith(dialect.PREFIXES):

@@ -132,7 +132,9 @@ class Firecrawl:
 
 
 def _success(data: object, warnings: list[str]) -> Response:
-    return json_reply({"success": True, "data": data} | ({"warning": "; ".join(warnings)} if warnings else {}))
+    return json_reply(
+        {"success": True, "data": data} | ({"warning": "; ".join(warnings)} if warnings else {})
+    )
 
 
 def _shortfalls(report: Report) -> list[str]:

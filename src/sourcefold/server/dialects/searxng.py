@@ -13,7 +13,7 @@ from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.evidence.explaining import removals
 from sourcefold.model import Kind, Outcome, Work
 from sourcefold.report import Report
-from sourcefold.server.listings import LAST_PAGE, PAGE_SIZE, Listing, Listings
+from sourcefold.server.listings import LAST_PAGE, Listing, Listings, depth
 from sourcefold.server.parameters import GENERAL, Asked, Parameters
 from sourcefold.server.replies import json_reply
 from sourcefold.server.showing import description, flagged_title, readable_first, readable_url
@@ -109,9 +109,9 @@ class Searxng:
         """A later page goes on from the latest first page of the same search."""
         search = ("searxng", asked.query, asked.criteria)
         kept = await self._listings.recall(search) if asked.page > 1 else None
-        if kept and (asked.page <= len(kept.pages) or not kept.has_more):
+        if kept and kept.reaches(asked.page):
             return kept
-        report = await self._client.search(asked.query, **asked.criteria | {"limit": asked.page * PAGE_SIZE})
+        report = await self._client.search(asked.query, **asked.criteria | {"limit": depth(kept, asked.page)})
         if asked.general:
             report = replace(report, results=readable_first(report.results))
         listing = kept.deepened(report, asked.page) if kept else Listing.of(report)

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from sourcefold.model import Error, Page, UsageError, Work
+from sourcefold.model import Page, UsageError, Work
 from sourcefold.query.arguments import Criteria
 from sourcefold.runtime.deadline import clock
 from sourcefold.server.dialects.backend import Backend, body, region, with_scheme
@@ -97,7 +97,9 @@ class Tavily:
         return _reply(began, results=results, failed_results=failed)
 
     async def _read(self, urls, timeout):
-        return await asyncio.gather(*(self._backend.client.read(u, timeout=timeout) for u in urls), return_exceptions=True)
+        return await asyncio.gather(
+            *(self._backend.client.read(u, timeout=timeout) for u in urls), return_exceptions=True
+        )
 
 
 def _reply(began: float, **fields: Any) -> Response:

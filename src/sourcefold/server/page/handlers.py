@@ -1,59 +1,59 @@
-"""The search page. It is one streamed document, whose last part is whole without JavaScript."""
+"""The page's routes. A search is one streamed document, whose last part is whole without JavaScript."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
-from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
+from starlette.routing import Route
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.client.remote import MAX_RESULTS
-from sourcefold.engine.core import now
-from sourcefold.engine.plan import first_sources
-from sourcefold.formats.citations import to_bibtex
-from sourcefold.formats.summary import headline, notes
-from sourcefold.formats.wording import counted
-from sourcefold.model import Outcome, UsageError
-from sourcefold.query.arguments import make_search
+from sourcefold.model import UsageError
 from sourcefold.server.access import Access
-from sourcefold.server.dialects.searxng import TIME_RANGES, Asked, Searxng
-from sourcefold.text.cleaning import shorten
-from sourcefold.text.urls import host, web_url
+from sourcefold.server.dialects.searxng import Searxng
+from sourcefold.server.listings import Listings, names_of
+from sourcefold.server.page.address import Address
+from sourcefold.server.page.export import download
+from sourcefold.server.page.rendering import render, root_of
+from sourcefold.server.page.visit import Visit
+from sourcefold.server.page.wording import without_advice
+from sourcefold.server.parameters import Parameters
 
-SEARCH_PATHS = ("/", "/search")
 SIGN_IN_PATH = "/sign-in"
 
-_CARRIED = ("q", "categories", "engines", "time_range", "language", "safesearch")
+_SEARCH_PATHS = ("/", "/search")
+_FOR_PROGRAMS = ("/v1/", "/mcp", "/config", "/metrics", "/openapi.json")
 
 
 def wants_page(request: Request) -> bool:
-    return (
-        request.method == "GET"
-        and request.scope["path"] in SEARCH_PATHS
-        and request.query_params.get("format", "") in ("", "html")
-    )
+    """Open WebUI accepts `text/html` and needs JSON, so `format` comes first."""
+    path = request.scope["path"]
+    if request.query_params.get("format", "") not in ("", "html") or path.startswith(_FOR_PROGRAMS):
+        return False
+    if path in _SEARCH_PATHS:
+        return request.method == "GET"
+    return "text/html" in request.headers.get("accept", "")
 
 
 class Pages:
-    def __init__(self, client: AsyncClient, access: Access, searxng: Searxng) -> None:
-        self._client = client
+    def __init__(
+        self,
+        client: AsyncClient,
+        access: Access,
+        parameters: Parameters,
+        listings: Listings,
+        searxng: Searxng,
+    ) -> None:
         self._access = access
         self._searxng = searxng
-        self._templates = Environment(
-            loader=PackageLoader(__package__),
-            autoescape=True,
-            undefined=StrictUndefined,
-            auto_reload=False,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        for helper in (counted, headline, host, notes, shorten, to_bibtex, troubles, web_url):
-            self._templates.globals[helper.__name__] = helper
+        self._visit = partial(Visit, client, parameters, listings)
+        self.routes = [
+            *(Route(path, self.search, methods=["GET", "POST"]) for path in _SEARCH_PATHS),
+            Route("/export", self.export),
+            Route(SIGN_IN_PATH, self.sign_in, methods=["GET", "POST"]),
+        ]
 
     async def search(self, request: Request) -> Response:
         """Serves SearXNG's JSON too, which shares the page's paths and parameters."""
@@ -64,80 +64,70 @@ class Pages:
             raise UsageError(f"Invalid value {format_name} for parameter format")
         if "q" not in params and await request.body():
             raise UsageError("No query: send `q` in the URL, or as application/x-www-form-urlencoded")
-        if not params.get("q", "").strip():
+        if not ((address := Address(params)).text or address.relation):
             return self._form(request, params)
         try:
-            asked = self._searxng.understand(params)
-            if not asked.possible:
-                raise UsageError(f"this server has no source for {' or '.join(asked.unknown)}")
-            pending = first_sources(self._client.engine.plan(make_search(asked.query, asked.criteria, now())))
+            visit = self._visit(params)
+            is_reload = request.headers.get("cache-control") == "max-age=0"
+            kept = await visit.recall(or_latest=is_reload or visit.asked.page > 1)
+            # Until a further page is ready, the browser goes on showing the one before.
+            if visit.asked.page > 1 or address.relation or (kept and not kept.account.pending):
+                return HTMLResponse(visit.page(await visit.whole(kept)))
         except UsageError as error:
-            return self._form(request, params, 400, f"Cannot search: {error}.")
-        return StreamingResponse(self._results(params, asked, pending), media_type="text/html")
+            return self._form(request, params, 400, f"Cannot search: {without_advice(str(error))}.")
+        return StreamingResponse(visit.stream(kept), media_type="text/html")
+
+    async def export(self, request: Request) -> Response:
+        if not (chosen := set(request.query_params.getlist("id"))):
+            raise UsageError("no result is ticked")
+        visit = self._visit(request.query_params)
+        listing = await visit.recall(or_latest=True) or await visit.whole(None)
+        works = [work for work in listing.works if not chosen.isdisjoint(names_of(work))]
+        if chosen.difference(*map(names_of, works)):
+            raise HTTPException(410, "this list is no longer kept: search again, and tick the results anew")
+        return download(works, request.query_params.get("as", ""))
 
     def unsent_search(self, request: Request) -> Response:
         """For a link from another site: the form is filled in, and the visitor decides."""
-        if request.query_params.get("q") or "sec-purpose" in request.headers:
+        address = Address(request.query_params)
+        if address.text or address.relation or "sec-purpose" in request.headers:
             notice = "This search may have come from another site, so it has not run. Press Search to run it."
             return self._form(request, request.query_params, 403, notice)
         return self._form(request, request.query_params)
 
     def sign_in_form(self, request: Request, notice: str = "") -> Response:
-        page = self._render("sign_in.html", request.query_params, notice=notice)
+        page = render("sign_in.html", Address(request.query_params), root_of(request), notice=notice)
         return HTMLResponse(page, 401, {"WWW-Authenticate": "Bearer"})
 
     async def sign_in(self, request: Request) -> Response:
+        if request.method != "POST":
+            return RedirectResponse(Address(request.query_params).link(), 303)
         if not self._access.is_token((await _form_fields(request)).get("token", "")):
             return self.sign_in_form(request, "That is not this server's token.")
-        response = RedirectResponse(_link("search", request.query_params), 303)
+        return self.admit(request)
+
+    def admit(self, request: Request) -> Response:
+        """Signs the visitor in, and leads on to an address that has no token in it."""
+        link = Address(request.query_params).link()
+        response = RedirectResponse(root_of(request) + link, 303)
         self._access.give_pass(request, response)
         return response
 
     def _form(
         self, request: Request, params: Mapping[str, str], status: int = 200, notice: str = ""
     ) -> Response:
-        response = HTMLResponse(self._render("home.html", params, notice=notice), status)
+        address = Address(params)
+        try:
+            self._visit({**address.filters, "q": "any"})
+        except UsageError:
+            # The form hides its filters, so one that cannot work would fail every later query too.
+            address = Address({"q": address.text})
+        response = HTMLResponse(render("home.html", address, root_of(request), notice=notice), status)
         if not self._access.needs_token:
             self._access.give_pass(request, response)
         return response
-
-    async def _results(
-        self, params: Mapping[str, str], asked: Asked, pending: list[str]
-    ) -> AsyncIterator[str]:
-        render = partial(self._render, params=params, asked=asked, most=MAX_RESULTS)
-        yield render("opening.html", pending=pending)
-        async with aclosing(self._client.stream(asked.query, **asked.criteria)) as reports:
-            async for report in reports:
-                yield render("interim.html" if report.pending else "closing.html", report=report)
-
-    def _render(self, template: str, params: Mapping[str, str], **values: Any) -> str:
-        return self._templates.get_template(template).render(
-            params=_carried(params),
-            link=lambda path="search", **changes: _link(path, params, **changes),
-            kinds=self._searxng.kinds,
-            time_ranges=TIME_RANGES,
-            **values,
-        )
-
-
-def troubles(outcomes: list[Outcome]) -> dict[str, list[str]]:
-    """Each cause, with the sources that met it. The strip shows their statuses."""
-    sources: dict[str, list[str]] = {}
-    for each in outcomes:
-        cause = each.error.message if each.error else "; ".join(each.notes)
-        sources.setdefault(cause, []).append(each.source)
-    return sources
 
 
 async def _form_fields(request: Request) -> QueryParams:
     # `curl -d` sends UTF-8 unescaped, which Starlette would take for Latin-1.
     return QueryParams((await request.body()).decode(errors="replace"))
-
-
-def _carried(params: Mapping[str, str]) -> dict[str, str]:
-    return {name: params[name] for name in _CARRIED if params.get(name)}
-
-
-def _link(path: str, params: Mapping[str, str], **changes: str) -> str:
-    """Relative, so that the page works under a proxy's path prefix."""
-    return f"{path}?{urlencode({name: each for name, each in (_carried(params) | changes).items() if each})}"
