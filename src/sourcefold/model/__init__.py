@@ -1,5 +1,6 @@
 """Frozen data and errors."""
 
+from sourcefold.model.audits import Audit, CheckedReference, Difference, Verdict
 from sourcefold.model.deliveries import Delivery
 from sourcefold.model.errors import (
     CLOSED,

@@ -1,0 +1,94 @@
+"""`audit` against a stand-in Crossref that holds one record of each cluster of the labelled corpora.
+
+python benchmarks/audit.py [SET]...
+"""
+
+import random
+import sys
+from collections import Counter, defaultdict
+
+from dedup import Record, load, unlabelled
+from harness import heading, row
+
+import sourcefold
+from support.reference_lists import Crossref, styled
+from support.server import Server
+from support.upstreams import loopback_config
+
+SETS = ("dblp-acm", "stroke", "haematology", "diabetes", "srsr-hard", "cora")
+PREPRINT_SETS = ("preprints-medrxiv", "preprints-arxiv")
+STYLES = ("apa", "vancouver", "ieee")
+SPOILED = 300
+
+
+def split(name: str) -> tuple[list[Record], list[Record]]:
+    """The catalogue and the references. Crossref needs a DOI for each record: its cluster's, or a made-up one."""
+    clusters = defaultdict(list)
+    for record in load(name):
+        clusters[record["cluster"]].append(record)
+    catalogue, taken = [], set()
+    for number, members in enumerate(clusters.values()):
+        dois = [each["doi"][each["doi"].find("10.") :].lower() for each in members if "10." in (each["doi"] or "")]
+        doi = next((each for each in dois if each not in taken), f"10.5555/made-up.{number}")
+        taken.add(doi)
+        catalogue.append({**members[0], "doi": doi})
+    references = [each for members in clusters.values() for each in members[1:]]
+    # A preprint and its article each have a DOI, and this catalogue would call the one that it lacks wrong.
+    return catalogue, [{**each, "doi": None} for each in references] if name in PREPRINT_SETS else references
+
+
+def audit(catalogue: list[Record], references: list[Record], *, as_text: bool) -> list[sourcefold.CheckedReference]:
+    texts = [styled(each, STYLES[at % len(STYLES)]) for at, each in enumerate(references)]
+    with Server() as server:
+        server.route("*", Crossref(catalogue))
+        with sourcefold.Client(loopback_config(server.url, state="memory", cache=False)) as client:
+            return client.audit(texts if as_text else unlabelled(references), sources=["crossref"]).references
+
+
+def spoiled(catalogue: list[Record], references: list[Record]) -> dict[str, tuple[list[Record], list[Record]]]:
+    chance = random.Random(1)
+    sample = chance.sample(references, min(SPOILED, len(references)))
+    gone = {each["cluster"] for each in sample}
+    signed = {each["cluster"] for each in catalogue if each["authors"]}
+
+    def other(record: Record, field: str) -> object:
+        others = [each for each in chance.sample(catalogue, 20) if each["cluster"] != record["cluster"]]
+        return next(each[field] for each in others if each[field] and each[field] not in (["Anonymous"], ["?"]))
+
+    return {
+        "removed": ([each for each in catalogue if each["cluster"] not in gone], sample),
+        "authors": (catalogue, [{**each, "authors": other(each, "authors")} for each in sample if each["cluster"] in signed]),
+        "doi": (catalogue, [{**each, "doi": other(each, "doi")} for each in sample]),
+    }
+
+
+def measure(name: str, *, as_text: bool) -> Counter[str]:
+    catalogue, references = split(name)
+    cluster_of = {each["doi"]: each["cluster"] for each in catalogue}
+    counts = Counter(references=len(references))
+    for reference, checked in zip(references, audit(catalogue, references, as_text=as_text), strict=True):
+        is_right = checked.work and cluster_of.get(checked.work.ids["doi"]) == reference["cluster"]
+        counts.update(found=bool(is_right), confirmed=bool(is_right and checked.verdict == "confirmed"))
+    for fault, (held, cited) in spoiled(catalogue, references).items():
+        counts[fault] = sum(each.verdict == "confirmed" for each in audit(held, cited, as_text=as_text))
+        counts[f"{fault} of"] = len(cited)
+    return counts
+
+
+def show(label: str, counts: Counter[str]) -> None:
+    shares = (f"{counts[name] / counts['references']:.1%}" for name in ("found", "confirmed"))
+    faults = (f"{counts[name]} of {counts[f'{name} of']}" for name in ("removed", "authors", "doi"))
+    row([label, str(counts["references"]), *shares, *faults])
+
+
+def main() -> None:
+    heading("Set", "References", "Found", "Confirmed", "Confirmed though removed", "other authors", "another DOI")
+    for form, as_text in (("records", False), ("text", True)):
+        measured = {name: measure(name, as_text=as_text) for name in sys.argv[1:] or (*SETS, *PREPRINT_SETS)}
+        for name, counts in measured.items():
+            show(f"{name}, {form}", counts)
+        show(f"All, {form}", sum(measured.values(), Counter()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Checking a list of references against the catalogues."""

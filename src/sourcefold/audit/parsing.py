@@ -1,0 +1,144 @@
+"""The fields of a reference that is written as running text, in any of the usual styles.
+
+The title is the hard part, so a candidate's title may show where it stands. The authors are then what comes
+before it, and the venue, volume and pages what comes after.
+"""
+
+import re
+
+from rapidfuzz.fuzz import partial_ratio_alignment
+
+from sourcefold.bibliography.file_format import Record
+from sourcefold.text.authors import split_authors
+from sourcefold.text.cleaning import plain
+from sourcefold.text.identifiers import clean_ids, ids_in_url
+from sourcefold.text.markdown import plain_text
+
+_LINK = re.compile(r"<?(?:https?://|www\.)(?:[^\s()]|\([^\s()]*\))+")
+_IDS = {
+    "doi": re.compile(r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/\S+", re.I),
+    "arxiv": re.compile(r"(?:(?<=arxiv)(?: preprint)?\W{1,2}|\babs/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?", re.I),
+    "pmid": re.compile(r"\b(?:pubmed )?pmid:? ?(\d+)", re.I),
+    "pmcid": re.compile(r"\b(?:pmcid:? ?)?(pmc\d+)", re.I),
+}
+_ACCESS = re.compile(r"\b(?:accessed|retrieved|cited|epub|available (?:at|from|online))\b[^.\]]*", re.I)
+_YEAR = r"(?:1[6-9]|20)\d\d"
+_ANY_YEAR = re.compile(rf"(?<![\w:–-])({_YEAR})[a-z]?(?![\w–]|-\d{{3}})")
+_BRACKETED_YEAR = re.compile(rf"(?<!\d)\((?:[^\W\d]+\.? )?({_YEAR})[a-z]?(?:,[^()]{{0,20}})?\)")
+_YEAR_AFTER_AUTHORS = re.compile(rf"[ ,.]*(?:\((?:{_YEAR}|n\.d\.|in press)[^()]{{0,22}}\)|{_YEAR}[a-z]?\b)[.,:]? ")
+
+_CAPITAL = r"[A-ZÀ-ÖØ-ÞĆČĐŁŚŞŠŻŽİА-Я]"
+_PARTICLE = r"(?:(?:v[ao]n|de[lnr]?|d[aiou]s?|l[ae]|te[nr]|al|el|bin)[ -]|d['’])"
+_FAMILY = rf"{_PARTICLE}{{0,3}}{_CAPITAL}[\w'’-]++(?: {_PARTICLE}{{0,3}}{_CAPITAL}[^\W\dA-Z][\w'’-]*+){{0,2}}"
+_DOTTED = rf"{_CAPITAL}\.(?: ?-?{_CAPITAL}\.){{0,3}}+"
+_NAME = (
+    rf"(?:{_FAMILY},? {_DOTTED}|{_DOTTED} ?{_FAMILY}|{_FAMILY},? {_CAPITAL}(?:-?{_CAPITAL}){{0,3}}(?=[,.;:]| [(&\d]| and| et ))"
+    r"(?:,? (?:Jr|Sr|II+|\d(?:nd|rd|th))\b\.?)?"
+)
+_AUTHORS = re.compile(rf"{_NAME}(?:(?:[,;]? (?:and |& |… |\.\.\. |\. \. \. )|[,;] ){_NAME})*+(?:,? et al\b\.?)?")
+_FULL_NAMES = re.compile(rf"{_FAMILY}(?:,| and| {_DOTTED}) ")
+_NO_NAMES = re.compile(
+    rf"\([^()]*\)|\b{_YEAR}[a-z]?\b|\bet\.? al\b\.?|\band others\b|\b(?:eds?|editors?)\.|…|\.(?: ?\.){{2}}|[—_]{{2,}}"
+)
+_QUOTED = re.compile(r"""“(.{4,}?)[,.]?”|(?<!\S)"(.{4,}?)[,.]?"(?!\w)|(?<!\S)[‘'](.{4,}?)[,.]?[’'](?=[,.]| in )""")
+_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bv)(?<!\b[A-Z]\.[A-Z])\.(?: |$)|(?<=[?!]) |$")
+_END_OF_FULL_NAMES = re.compile(r"(?<!\b[A-Z])\. |(?= \(\d{4})")
+_TITLE_START = re.compile(r"""[.,:)] |[“"‘]""")
+_TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]| \(\d{4}|$""")
+
+_PAGES = r"[A-Za-z]{0,3}\d+(?: ?[-–—]+ ?[A-Za-z]{0,3}\d+)?"
+_LABELLED_PAGES = re.compile(rf"\b(?:pp?\.|pp|pages) ?({_PAGES})", re.I)
+_LABELLED_VOLUME = re.compile(r"\bvol(?:\.|ume)? ?(\d+)", re.I)
+_PLACE = re.compile(rf"(?<![\w.–-])(\d{{1,4}}) ?(?:\([^()]{{1,20}}\)|, no\. \d+)?(?: ?\({_YEAR}\))? ?[:, ] ?(?:pp?\. ?)?({_PAGES})\b")
+_VENUE = re.compile(r"[\W_]*(?:in:? )?(.*?)(?=[ ,.;:]*(?:\(?\d|\bvol\b|\bpp?\.|$))", re.I)
+
+
+def is_dated(text: str) -> bool:
+    """Whether `text` has a year, a link or an identifier, as nearly every reference does."""
+    return any(each.search(text) for each in (_ANY_YEAR, _LINK, *_IDS.values())) or "n.d." in text
+
+
+def starts_with_authors(text: str) -> bool:
+    return bool(_AUTHORS.match(text.lstrip()) or _FULL_NAMES.match(text.lstrip()))
+
+
+class WrittenReference:
+    def __init__(self, written: str) -> None:
+        self._ids: Record = {}
+        for link in _LINK.findall(written):
+            link = link.strip("<>.,;").replace("\\_", "_")
+            self._ids = {"url": link, **ids_in_url(link)} | self._ids
+        # A DOI is taken out first, since its underscores and stars are no markup.
+        text = _LINK.sub(lambda link: link[0] if written[link.start() - 2 : link.start()] == "](" else "", written)
+        for name, pattern in _IDS.items():
+            if found := pattern.search(_LINK.sub("", text)):
+                self._ids |= clean_ids({name: found[found.lastindex or 0].rstrip("*]")})
+                text = text.replace(found[0], "") if "](" not in found[0] else text
+        self.text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", plain(_LINK.sub("", plain_text(text)))).strip(" .,;:<>")
+        """Without markup, links and identifiers."""
+
+    def guess(self) -> Record:
+        return self._fields(*self._likely_title())
+
+    def around(self, title: str) -> Record | None:
+        """The fields, if something like `title` is in the text and is taken for the title."""
+        # Letters whose lower case is longer would shift the positions.
+        text = self.text.replace("İ", "I").lower()
+        found = title and partial_ratio_alignment(title.lower().strip(" .[]"), text, score_cutoff=85)
+        if not found or len(title) > len(text):
+            return None
+        start, end = found.dest_start, found.dest_end
+        # The alignment may begin or end a few letters off, and the title as cited may go on.
+        starts = [0, *(each.end() for each in _TITLE_START.finditer(self.text, 0, start + 4))]
+        start = min(starts, key=lambda at: abs(at - start)) if starts[-1] > start else starts[-1]
+        stop = _TITLE_END.search(self.text, max(start, end - 3))
+        return self._fields(start, stop.start() if stop else end)
+
+    def _likely_title(self) -> tuple[int, int]:
+        text = self.text
+        named = _AUTHORS.match(text)
+        if named and not text[named.end() :].startswith((" and ", ", and ", " & ", ", & ")):
+            start = named.end()
+        elif stop := _END_OF_FULL_NAMES.search(text):
+            start = stop.end()
+        else:
+            start = 0
+        if year := _YEAR_AFTER_AUTHORS.match(text, max(start - 1, 0)):
+            start = year.end()
+        after_a_comma = text.startswith(",", start) or (year and year[0].rstrip().endswith(","))
+        start += len(text[start:]) - len(text[start:].lstrip(" .,:"))
+        if (quoted := _QUOTED.search(text)) and (quoted.start() <= start or not (named or year)):
+            return quoted.span(quoted.lastindex or 0)
+        end = (_TITLE_END if after_a_comma else _SENTENCE_END).search(text, start)
+        return start, end.start() if end else len(text)
+
+    def _fields(self, start: int, end: int) -> Record:
+        before, after = self.text[:start], _ACCESS.sub("", self.text[end:])
+        years = _ANY_YEAR.findall(before) or _BRACKETED_YEAR.findall(after)
+        pages, volume = _LABELLED_PAGES.search(after), _LABELLED_VOLUME.search(after)
+        # In `2019;12(3):45-9` and `12, 45 (2019)` alike, the year is no volume and no page.
+        place = next((each for each in _places(after) if not _is_year(each[1])), None)
+        if place and _is_year(place[2]) and not years:
+            place = place if len(_ANY_YEAR.findall(after)) > 1 or ":" in place[0] else None
+        unplaced = after.replace(pages[0] if pages else place[0] if place else "", "")
+        years = years or _ANY_YEAR.findall(unplaced)[-1:]
+        byline = _NO_NAMES.sub("", before).strip(" ,;:“\"‘'").replace(" & ", " and ").rstrip(" .,")
+        venue = _VENUE.match(after)
+        fields = {
+            "title": self.text[start:end].strip(),
+            "authors": [name for name in split_authors(byline) if name],
+            "year": years and int(years[0]),
+            "venue": venue and venue[1],
+            "volume": volume[1] if volume else place and place[1],
+            "pages": pages[1] if pages else place and place[2],
+        }
+        return {name: value for name, value in fields.items() if value} | self._ids
+
+
+def _places(text: str) -> list[re.Match[str]]:
+    starts = (each.start() for each in re.finditer(r"\b\d", text))
+    return [found for start in starts if (found := _PLACE.match(text, start))]
+
+
+def _is_year(text: str) -> bool:
+    return re.fullmatch(_YEAR, text) is not None
