@@ -63,7 +63,8 @@ class _Check:
 
     @property
     def is_settled(self) -> bool:
-        return self._is_identified or not self.cited.hit.title or bool(self._best and not self._best.differences)
+        is_only_an_id = not (self.cited.hit.title or self.cited.hit.pages)
+        return self._is_identified or is_only_an_id or bool(self._best and not self._best.differences)
 
     def resolved(self, scheme: str, answer: Lookup, work: Work | None) -> None:
         """Take in what one of its identifiers led to."""
@@ -78,9 +79,10 @@ class _Check:
 
     def consider(self, work: Work, *, identified: bool = False) -> bool:
         readings = (compare(each, work, identified=identified) for each in self.cited.readings(work.title))
-        matches = [each for each in readings if each]
-        self._best = min(filter(None, [self._best, *matches]), key=lambda each: each.distance, default=None)
-        return bool(matches)
+        match = next(filter(None, readings), None)
+        if match and (self._best is None or match.distance < self._best.distance):
+            self._best = match
+        return match is not None
 
     def result(self) -> CheckedReference:
         work, differences, notes, _ = self._best or (None, {}, [], 0)
@@ -188,19 +190,22 @@ class Auditor:
         for name in self._sources:
             if check.is_settled:
                 break
-            report = self._noted(await self._candidates(name, check.cited))
+            if (report := await self._candidates(name, check.cited)) is None:
+                continue
+            self._noted(report)
             has_looked = not any(each.error or each.status == "skipped" for each in report.outcomes)
             (check.looked if has_looked else check.failed).add(name)
             for work in report.results:
                 check.consider(work)
         check.is_finished = True
 
-    async def _candidates(self, name: str, cited: Cited) -> Report:
+    async def _candidates(self, name: str, cited: Cited) -> Report | None:
         if self._engine.settings.adapter(name).reads_references:
             text = cited.written.text if cited.written else cited.text
             return await find_reference(self._engine, text, sources=[name], **self._controls)
         # In lower case and without signs, nothing in a title can be taken for an operator.
-        title = " ".join(_WORD.findall(cited.hit.title.lower())[:_MOST_TITLE_WORDS]) or "untitled"
+        if not (title := " ".join(_WORD.findall(cited.hit.title.lower())[:_MOST_TITLE_WORDS])):
+            return None
         search = make_search(title, {"sources": [name], "limit": _CANDIDATES}, now())
         controls = self._controls
         return await self._engine.search(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 from rapidfuzz.fuzz import ratio
 
-from sourcefold.matching.agreement import one_venue, same_place
+from sourcefold.matching.agreement import author_agreement, one_venue, same_place
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.authors_and_venues import MAX_AUTHORS, is_body, shared_names, surnames
 from sourcefold.matching.evidence import translated
@@ -69,6 +69,9 @@ def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
 
 
 def _doubt(cited: Hit, theirs: Profile) -> int | None:
+    if not cited.title:
+        ours = Profile(cited)
+        return 0 if same_place(ours, theirs) and author_agreement(ours, theirs) else None
     for doubt, blanks in enumerate(_LEFT_ASIDE):
         if paper_link(ours := Profile(replace(cited, snippet="", **blanks)), theirs):
             # Without its authors, only a title that is the same can stand for a work.

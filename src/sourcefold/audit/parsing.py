@@ -14,7 +14,7 @@ from sourcefold.text.cleaning import plain
 from sourcefold.text.identifiers import clean_ids, ids_in_url
 from sourcefold.text.markdown import plain_text
 
-_LINK = re.compile(r"<?(?:https?://|www\.)(?:[^\s()]|\([^\s()]*\))+")
+_LINK = re.compile(r"<?(?:https?://|www\.)(?:[^\s()\[\]]|\([^\s()]*\))+")
 _IDS = {
     "doi": re.compile(r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/\S+", re.I),
     "arxiv": re.compile(r"(?:(?<=arxiv)(?: preprint)?\W{1,2}|\babs/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?", re.I),
@@ -41,16 +41,22 @@ _NO_NAMES = re.compile(
     rf"\([^()]*\)|\b{_YEAR}[a-z]?\b|\bet\.? al\b\.?|\band others\b|\b(?:eds?|editors?)\.|…|\.(?: ?\.){{2}}|[—_]{{2,}}"
 )
 _QUOTED = re.compile(r"""“(.{4,}?)[,.]?”|(?<!\S)"(.{4,}?)[,.]?"(?!\w)|(?<!\S)[‘'](.{4,}?)[,.]?[’'](?=[,.]| in )""")
-_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bv)(?<!\b[A-Z]\.[A-Z])\.(?: |$)|(?<=[?!]) |$")
-_END_OF_FULL_NAMES = re.compile(r"(?<!\b[A-Z])\. |(?= \(\d{4})")
+_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bv)(?<!\b[A-Z]\.[A-Z])(?:(?<!\b[A-Z])\. |\. (?![a-z])|\.$)|(?<=[?!]) |$")
+_END_OF_FULL_NAMES = re.compile(r"^\w+, \w\w+ [A-Z]\. (?!and )|(?<!\b[A-Z])\. |(?= \(\d{4})")
+# What shows `Tom B. Brown, …` to be a full name, and not a family name with an initial.
+_MORE_NAMES = re.compile(rf",? (?:and|&) | {_CAPITAL}\w+(?:,| and) {_CAPITAL}")
+_LINKED_TITLE = re.compile(r"(?:\[|^\*\*)((?:[^\s\[\]*(]+ )+[^\s\[\]*(]+)(?:\]\([^\s]*\)|\*\*)")
+_AUTHORS_AFTER_TITLE = re.compile(r"[\W_]*(?:(?:by|Authors?:) )?((?:[^\d(.]|(?<=\b[A-Z])\.)+)")
+# Physics journals leave the title out.
+_NO_TITLE = re.compile(r"(?:[A-Z]\w*\.? ){1,5}\d+, ?\w+(?:[-–]\w+)? \(\d{4}\)")
 _TITLE_START = re.compile(r"""[.,:)] |[“"‘]""")
-_TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]| \(\d{4}|$""")
+_TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]| \(\d{4}| [-–—] | by (?=[A-Z])|$""")
 
 _PAGES = r"[A-Za-z]{0,3}\d+(?: ?[-–—]+ ?[A-Za-z]{0,3}\d+)?"
 _LABELLED_PAGES = re.compile(rf"\b(?:pp?\.|pp|pages) ?({_PAGES})", re.I)
 _LABELLED_VOLUME = re.compile(r"\bvol(?:\.|ume)? ?(\d+)", re.I)
 _PLACE = re.compile(rf"(?<![\w.–-])(\d{{1,4}}) ?(?:\([^()]{{1,20}}\)|, no\. \d+)?(?: ?\({_YEAR}\))? ?[:, ] ?(?:pp?\. ?)?({_PAGES})\b")
-_VENUE = re.compile(r"[\W_]*(?:in:? )?(.*?)(?=[ ,.;:]*(?:\(?\d|\bvol\b|\bpp?\.|$))", re.I)
+_VENUE = re.compile(r"[\W_]*(?:in:? )?(.*?)(?=[ ,.;:]*(?:\(?\d|\bvol\b|\bpp?\.|\bpages\b|$))", re.I)
 
 
 def is_dated(text: str) -> bool:
@@ -69,12 +75,12 @@ class WrittenReference:
             link = link.strip("<>.,;").replace("\\_", "_")
             self._ids = {"url": link, **ids_in_url(link)} | self._ids
         # A DOI is taken out first, since its underscores and stars are no markup.
-        text = _LINK.sub(lambda link: link[0] if written[link.start() - 2 : link.start()] == "](" else "", written)
+        text = _LINK.sub("", _LINKED_TITLE.sub(_as_quotation, written)).replace("[]()", "")
         for name, pattern in _IDS.items():
-            if found := pattern.search(_LINK.sub("", text)):
+            if found := pattern.search(text):
                 self._ids |= clean_ids({name: found[found.lastindex or 0].rstrip("*]")})
-                text = text.replace(found[0], "") if "](" not in found[0] else text
-        self.text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", plain(_LINK.sub("", plain_text(text)))).strip(" .,;:<>")
+                text = text.replace(found[0], "")
+        self.text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", plain(plain_text(re.sub(r"\[([^\[\]]*)\]\(>?\)", r"\1", text)))).strip(" .,;:<>")
         """Without markup, links and identifiers."""
 
     def guess(self) -> Record:
@@ -97,16 +103,18 @@ class WrittenReference:
     def _likely_title(self) -> tuple[int, int]:
         text = self.text
         named = _AUTHORS.match(text)
-        if named and not text[named.end() :].startswith((" and ", ", and ", " & ", ", & ")):
+        if named and not _MORE_NAMES.match(text, named.end()):
             start = named.end()
         elif stop := _END_OF_FULL_NAMES.search(text):
             start = stop.end()
         else:
             start = 0
-        if year := _YEAR_AFTER_AUTHORS.match(text, max(start - 1, 0)):
+        if year := _YEAR_AFTER_AUTHORS.match(text, start):
             start = year.end()
         after_a_comma = text.startswith(",", start) or (year and year[0].rstrip().endswith(","))
         start += len(text[start:]) - len(text[start:].lstrip(" .,:"))
+        if named and _NO_TITLE.fullmatch(text, start):
+            return start, start
         if (quoted := _QUOTED.search(text)) and (quoted.start() <= start or not (named or year)):
             return quoted.span(quoted.lastindex or 0)
         end = (_TITLE_END if after_a_comma else _SENTENCE_END).search(text, start)
@@ -123,6 +131,11 @@ class WrittenReference:
         unplaced = after.replace(pages[0] if pages else place[0] if place else "", "")
         years = years or _ANY_YEAR.findall(unplaced)[-1:]
         byline = _NO_NAMES.sub("", before).strip(" ,;:“\"‘'").replace(" & ", " and ").rstrip(" .,")
+        trailing = not byline and _AUTHORS_AFTER_TITLE.match(after)
+        if trailing and re.search(r"\bet al\b|\bby |Authors?:|\w(?:,| and| &) [A-Z]", trailing[0]):
+            byline, after = _NO_NAMES.sub("", trailing[1]).strip(" ,;-–—"), after[trailing.end() :]
+        if re.fullmatch(r"\S+ (?:and|&) \S+", byline):
+            byline = re.sub(" .* ", ";", byline)
         venue = _VENUE.match(after)
         fields = {
             "title": self.text[start:end].strip(),
@@ -133,6 +146,11 @@ class WrittenReference:
             "pages": pages[1] if pages else place and place[2],
         }
         return {name: value for name, value in fields.items() if value} | self._ids
+
+
+def _as_quotation(marked: re.Match[str]) -> str:
+    """A link's words, or the bold ones that an entry opens with, are its title unless they are names."""
+    return marked[0] if _AUTHORS.match(marked[1]) or "et al" in marked[1] else f"“{marked[1]}”"
 
 
 def _places(text: str) -> list[re.Match[str]]:

@@ -41,7 +41,7 @@ class Cited(NamedTuple):
     malformed_doi: str | None = None
 
     def readings(self, title: str) -> list[Hit]:
-        """What its fields may be, if it is the work with this title."""
+        """What its fields may be if it is the work with this title, the likeliest first."""
         aligned = self.written and self.written.around(title)
         return [_as_paper(aligned), self.hit] if aligned else [self.hit]
 
@@ -142,7 +142,7 @@ def _with_fields(place: str, record: Mapping[str, Any]) -> Cited:
 def _checkable(cited: Cited, doi: object) -> Cited:
     if "doi" not in cited.hit.ids and isinstance(doi, str) and "/" in doi and re.search(r"\d", doi):
         cited = cited._replace(malformed_doi=tidy(doi))
-    if cited.hit.title or cited.hit.ids:
+    if cited.hit.title or cited.hit.ids or (cited.hit.authors and cited.hit.pages):
         return cited
     return cited._replace(problem="it has no title or identifier to look for")
 
