@@ -58,7 +58,7 @@ async def test_every_source_is_read_to_the_end_merged_and_accounted_for(catalogu
 @pytest.mark.parametrize("dates", [{}, {"since": "2015-03-04", "until": "2025"}])
 @pytest.mark.parametrize("adapter", [PubMed, Arxiv])
 async def test_a_cap_is_passed_by_windows(catalogues, call, monkeypatch, adapter, dates):
-    monkeypatch.setattr(adapter, "harvesting", Harvesting(page_size=200, cap=100))
+    monkeypatch.setattr(adapter, "harvesting", Harvesting(cap=100))
     services = catalogues(PAPERS[:400])
     report = await call(collect, services, "otters", sources=adapter.info.name, **dates)
     wanted = [each for each in PAPERS[:400] if not dates or date(2015, 3, 4) <= each.day < date(2026, 1, 1)]

@@ -115,7 +115,7 @@ class Arxiv(Catalogue):
         cache_ttl=6 * 3600,
     )
     looks_up = ("arxiv", "doi")
-    harvesting = Harvesting(page_size=_LARGEST_PAGE, cap=_REACHABLE, shortest_window=timedelta(minutes=1))
+    harvesting = Harvesting(cap=_REACHABLE, shortest_window=timedelta(minutes=1))
 
     class Options(source.Options, frozen=True):
         categories: Annotated[

@@ -202,7 +202,7 @@ class EuropePmc(Catalogue):
     looks_up = tuple(_LOOK_UPS)
     graph = ("references", "citations")
     filtered_graph = ("citations",)
-    harvesting = Harvesting(page_size=_LARGEST_PAGE)
+    harvesting = Harvesting()
     type_filters: ClassVar = {"PUB_TYPE:review": "review", "SRC:PPR": "preprint"}
 
     def find(self, query: Query) -> Flow:

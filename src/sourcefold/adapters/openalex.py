@@ -174,7 +174,7 @@ class OpenAlex(Catalogue):
     looks_up = ("arxiv", "doi", "pmid")
     batch_size = 100
     graph = filtered_graph = ("references", "citations")
-    harvesting = Harvesting(page_size=_LARGEST_PAGE)
+    harvesting = Harvesting()
 
     def rate(self) -> Rate:
         return Rate(min_interval=1 / 30) if self.api_key else self.info.rate

@@ -100,7 +100,7 @@ class PubMed(Catalogue):
     )
     looks_up = ("pmid", "doi")
     graph = ("references", "citations")
-    harvesting = Harvesting(page_size=_RECORDS_AT_ONCE, cap=_REACHABLE)
+    harvesting = Harvesting(cap=_REACHABLE)
     type_filters: ClassVar = {"review[pt]": "review", "preprint[pt]": "preprint"}
 
     def rate(self) -> Rate:

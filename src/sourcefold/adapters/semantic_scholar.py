@@ -151,7 +151,7 @@ class SemanticScholar(Catalogue):
     looks_up = ("arxiv", "doi", "pmid", "pmcid")
     batch_size = 500
     graph = ("references", "citations")
-    harvesting = Harvesting(page_size=_LARGEST_PAGE)
+    harvesting = Harvesting()
     type_filters: ClassVar = {**_TYPES, "Review": "review"}
 
     def find(self, query: Query) -> Flow:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sourcefold.cli.common import config_option, emit, format_option, with_client
+from sourcefold.cli.common import config_option, format_option, with_client
 from sourcefold.cli.options import FORMATS, adjusted_settings, criteria_named
-from sourcefold.cli.reports import advise, budget_option, check_budget, render
+from sourcefold.cli.reports import budget_option, check_budget, shown
 
 if TYPE_CHECKING:
     from sourcefold.report import Report
@@ -33,6 +33,7 @@ def identifier_options(command: Callable[..., Any]) -> Callable[..., Any]:
         format_option(*FORMATS),
         budget_option,
         click.option("--no-cache", is_flag=True, help="Neither read nor keep answers."),
+        click.option("--record", metavar="DIR", help="Save the responses, for `sourcefold --replay DIR`."),
         config_option,
     ]
     for option in reversed(options):
@@ -55,10 +56,11 @@ def run(
     check_budget(budget, format_name)
     settings = adjusted_settings(config, no_cache=no_cache)
     texts = _identifiers(ids, files)
-    report: Report = with_client(settings, lambda client: function(client.engine, texts, **options))
-    emit(render(report, format_name, budget))
-    advise(report, format_name)
-    return report
+    return shown(
+        lambda: with_client(settings, lambda client: function(client.engine, texts, **options)),
+        format_name,
+        budget,
+    )
 
 
 def _identifiers(arguments: tuple[str, ...], files: tuple[str, ...]) -> list[str]:

@@ -1,10 +1,11 @@
 """Printing a report in the format that the user chose."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
 
-from sourcefold.cli.common import output_style, warn
+from sourcefold.cli.common import emit, output_style, warn
 
 if TYPE_CHECKING:
     from sourcefold.formats.text import Style
@@ -23,6 +24,22 @@ budget_option = click.option(
 def check_budget(budget: int | None, format_name: str) -> None:
     if budget is not None and format_name != "context":
         raise click.UsageError("--budget goes with --format context")
+
+
+def shown(run: Callable[[], Report], format_name: str, budget: int | None) -> Report:
+    """Print the report of `run`, even if its recording could not be written."""
+    from sourcefold.report import RecordingError
+
+    unrecorded = None
+    try:
+        report = run()
+    except RecordingError as error:
+        report, unrecorded = error.report, error
+    emit(render(report, format_name, budget))
+    advise(report, format_name)
+    if unrecorded:
+        raise click.ClickException(str(unrecorded))
+    return report
 
 
 def render(report: Report, format_name: str, budget: int | None, style: Style | None = None) -> str:

@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -6,7 +7,6 @@ import click
 
 from sourcefold.cli.common import (
     config_option,
-    emit,
     format_option,
     is_terminal,
     warn,
@@ -20,7 +20,7 @@ from sourcefold.cli.options import (
     prepare_model,
     rerank_option,
 )
-from sourcefold.cli.reports import advise, budget_option, check_budget, render
+from sourcefold.cli.reports import budget_option, check_budget, shown
 
 if TYPE_CHECKING:
     from sourcefold.config.settings import Settings
@@ -67,8 +67,6 @@ def command(
     Exits with 0 if there are results or there are none to find, 1 if the search or its recording
     failed, 2 on bad usage.
     """
-    from sourcefold.report import RecordingError
-
     check_budget(budget, format_name)
     settings = adjusted_settings(
         config, feeds=feeds, proxy=proxy, browser=browser, no_cache=no_cache, rerank=rerank
@@ -88,17 +86,8 @@ def command(
         prepare_model(settings, download=True)
         _disclose(options, settings)
         return search_file(queries, options, settings)
-    unrecorded = None
-    try:
-        report = (
-            _replay(replay, text, options, settings, rerank) if replay else _search(text, options, settings)
-        )
-    except RecordingError as error:
-        report, unrecorded = error.report, error
-    emit(render(report, format_name, budget))
-    advise(report, format_name)
-    if unrecorded:
-        raise click.ClickException(str(unrecorded))
+    run = partial(_replay, replay, rerank=rerank) if replay else _search
+    report = shown(lambda: run(text, options, settings), format_name, budget)
     return 1 if report.status == "failed" else 0
 
 

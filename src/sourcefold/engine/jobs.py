@@ -18,10 +18,9 @@ class JobResult(NamedTuple):
     found: list[Found]
     cursors: tuple[str, ...]
     """Those of the pages that follow."""
-    was_asked: bool
-    """False if the source is disabled, or has no works of the types asked for."""
     is_incomplete: bool
     """The service said that its answer lacks a part, which it may give if asked again."""
+    task: SourceTask
 
 
 async def ask_job(runner: SourceRunner, search: Search, job: Job, mode: Mode) -> JobResult:
@@ -37,4 +36,4 @@ async def ask_job(runner: SourceRunner, search: Search, job: Job, mode: Mode) ->
     assert task.outcome is not None
     found = [each for ballot in task.ballots for each in ballot.found]
     delivery = task.replies[0].delivery if task.replies else Delivery(fetched_at="")
-    return JobResult(task.outcome, found, delivery.cursors, task.was_asked, delivery.transient)
+    return JobResult(task.outcome, found, delivery.cursors, delivery.transient, task)

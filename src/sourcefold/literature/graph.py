@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Unpack, cast
 
 from msgspec.structs import replace
@@ -12,9 +13,9 @@ from sourcefold.engine.outcome import combined
 from sourcefold.evidence.explaining import counted, stopped_after
 from sourcefold.literature.identifiers import Asked, Identifiers, read_identifiers
 from sourcefold.literature.inquiry import (
-    Controls,
     Filters,
     Inquiry,
+    RecordedControls,
     check_names,
     is_down,
     key_of,
@@ -33,6 +34,7 @@ from sourcefold.literature.lookup import (
 from sourcefold.model import Found, Hit, Lookup, Outcome, UsageError, Work
 from sourcefold.model.jobs import Direction, Links
 from sourcefold.query.arguments import Criteria
+from sourcefold.replay.format import Call
 from sourcefold.report import Report
 
 GRAPHS = ("openalex", "semantic_scholar", "europepmc", "pubmed", "crossref")
@@ -44,7 +46,7 @@ DEPTH = 10_000
 _USUAL_LIMIT = 10
 
 
-class GraphOptions(Controls, Filters, total=False):
+class GraphOptions(RecordedControls, Filters, total=False):
     limit: int | None
 
 
@@ -125,6 +127,12 @@ async def _report(engine: Engine, direction: Direction, seeds: Identifiers, opti
     }
     search = search_for(asked, cast(Criteria, criteria), limit)
     inquiry = Inquiry(engine, replace(search, text=f"{direction} of {search.text}"), options)
+    run = partial(graph_report, inquiry, direction, asked)
+    return await inquiry.recorded(options.get("record"), Call(direction, list(asked)), run)
+
+
+async def graph_report(inquiry: Inquiry, direction: Direction, asked: list[Asked]) -> Report:
+    limit = inquiry.search.limit
     # Only whole lists show what seeds share, and a list of references is short.
     enough = limit if direction == "citations" and len(asked) == 1 else None
     names = graph_sources(inquiry, direction)

@@ -62,7 +62,7 @@ class Harvester:
         outcome = replace(result.outcome, dropped={}, truncated=False, count=0)
         if outcome.status == "skipped":
             # It is no shortfall that a source has no works of the type asked for, or is turned off.
-            self._so_far = replace(outcome, truncated=result.was_asked)
+            self._so_far = replace(outcome, truncated=result.task.was_asked)
         elif outcome.error or outcome.total is None:
             reason = Failure("unavailable", "; ".join(outcome.notes) or "it gave no total", True)
             self._failed = outcome if outcome.error else replace(outcome, status="failed", error=reason)

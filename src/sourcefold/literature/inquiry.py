@@ -1,8 +1,10 @@
 """One call's dealings with the sources: which to ask, what each did, and the report that comes of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from datetime import date
+from os import PathLike
+from pathlib import Path
 from typing import Any, TypedDict
 
 from msgspec import UNSET
@@ -11,7 +13,7 @@ from msgspec.structs import asdict, replace
 from sourcefold.engine.core import Engine
 from sourcefold.engine.jobs import JobResult, ask_job
 from sourcefold.engine.outcome import combined
-from sourcefold.engine.source_task import Mode
+from sourcefold.engine.source_task import Mode, SourceTask
 from sourcefold.evidence.receipts import make_receipt
 from sourcefold.matching.merging import merge
 from sourcefold.model import (
@@ -27,6 +29,7 @@ from sourcefold.model import (
 )
 from sourcefold.model.jobs import Job
 from sourcefold.query.arguments import Names, with_full_names
+from sourcefold.replay.format import Call
 from sourcefold.report import Report
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.source import Source
@@ -42,6 +45,11 @@ class Controls(TypedDict, total=False):
     timeout: float | None
     """For each answer of a service. Waiting for a turn does not count."""
     fresh: bool
+
+
+class RecordedControls(Controls, total=False):
+    record: str | PathLike[str] | None
+    """A new folder for the responses, which `replay` plays again."""
 
 
 class Filters(TypedDict, total=False):
@@ -76,6 +84,22 @@ class Inquiry:
         engine.deadline(timeout := controls.get("timeout"))
         seconds = timeout or _PATIENCE * engine.settings.timeout
         self._mode = Mode(bool(controls.get("fresh")), answer_timeout=seconds)
+        self._recorded: list[SourceTask] = []
+
+    async def recorded(
+        self, folder: str | PathLike[str] | None, call: Call, run: Callable[[], Awaitable[Report]]
+    ) -> Report:
+        """The report of `run`, which is recorded if there is a `folder`."""
+        if not folder:
+            return await run()
+        from sourcefold.replay.recorder import Recorder
+
+        recorder = Recorder(Path(folder), self._engine.settings)
+        recorder.prepare()
+        self._mode = self._mode._replace(fresh=True, wrapper_for=recorder.wrapper_for)
+        report = await run()
+        recorder.save_call(call, self._recorded, report)
+        return report
 
     @property
     def has_filters(self) -> bool:
@@ -107,6 +131,8 @@ class Inquiry:
         runner = self._engine.runners.get(name, named=name in self.search.sources)
         result = await ask_job(runner, search or self.search, job, self._mode)
         self._outcomes[name].append(result.outcome)
+        if self._mode.wrapper_for:
+            self._recorded.append(result.task)
         self._engine.resources.metrics[name].count(result.outcome)
         return result
 
@@ -136,7 +162,11 @@ class Inquiry:
             notes=list(notes),
             lookups=UNSET if lookups is None else lookups,
         )
-        return replace(report, receipt=make_receipt(asdict(report), ()))
+        return with_receipt(report)
+
+
+def with_receipt(report: Report) -> Report:
+    return replace(report, receipt=make_receipt(asdict(report), ()))
 
 
 def is_down(outcome: Outcome) -> bool:

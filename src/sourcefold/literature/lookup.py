@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Unpack
 
@@ -11,10 +12,19 @@ from msgspec.structs import replace
 
 from sourcefold.engine.core import Engine, now
 from sourcefold.literature.identifiers import Asked, Identifiers, read_identifiers
-from sourcefold.literature.inquiry import Controls, Inquiry, check_names, is_down, key_of, ranked
+from sourcefold.literature.inquiry import (
+    Controls,
+    Inquiry,
+    RecordedControls,
+    check_names,
+    is_down,
+    key_of,
+    ranked,
+)
 from sourcefold.model import Found, Lookup, Search, Work
 from sourcefold.model.jobs import LookUp, Reference
 from sourcefold.query.arguments import MAX_PROSE_CHARS, Criteria, make_search
+from sourcefold.replay.format import Call
 from sourcefold.report import Report
 from sourcefold.source import Source
 from sourcefold.text.cleaning import shorten, tidy
@@ -30,7 +40,7 @@ _CATALOGUES = tuple(dict.fromkeys(name for names in _USUAL.values() for name in 
 _NAMED_IN_QUERY = 5
 
 
-class LookupOptions(Controls, total=False):
+class LookupOptions(RecordedControls, total=False):
     """`sources` are asked in order, each about the identifiers that those before it lack."""
 
     ask_all: bool
@@ -67,12 +77,18 @@ async def lookup(engine: Engine, ids: Identifiers, **options: Unpack[LookupOptio
     asked = read_identifiers(ids)
     inquiry = Inquiry(engine, search_for(asked, {"sources": options.get("sources")}, len(asked)), options)
     inquiry.require(lambda source: source.looks_up, "look works up")
+    call = Call("lookup", list(asked), bool(options.get("ask_all")))
+    run = partial(lookup_report, inquiry, asked, ask_all=call.ask_all)
+    return await inquiry.recorded(options.get("record"), call, run)
+
+
+async def lookup_report(inquiry: Inquiry, asked: list[Asked], *, ask_all: bool) -> Report:
     traces = traces_of(asked)
     plans = [(trace, _sources_for(inquiry, trace.asked)) for trace in traces.values() if trace.asked.ids]
     for turn in count():
         due = defaultdict(list)
         for trace, names in plans:
-            if options.get("ask_all") or not trace.found:
+            if ask_all or not trace.found:
                 for name in names[turn : turn + 1]:
                     due[name].append(trace)
         if not due:

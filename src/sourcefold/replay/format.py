@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from sourcefold.engine.plan import Lane
 from sourcefold.model import CircuitOpen, CutOff, Failure, LaneRun, Refusal, Search, SourceError, UsageError
+from sourcefold.model.jobs import Direction
 from sourcefold.store.files import draft_in, remove_abandoned_drafts
 
 FORMAT = "sourcefold/recording/1"
@@ -67,10 +68,20 @@ class SourceRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     elapsed_ms: int = 0
 
 
+class Call(Struct, frozen=True):
+    """What was recorded, if it was not a search. A source then has a leg for each of its jobs."""
+
+    name: Literal["lookup", Direction]
+    asked: list[tuple[str, dict[str, str]]]
+    """Each identifier as it was given, and as it was read."""
+    ask_all: bool = False
+
+
 class Recording(Struct, frozen=True, kw_only=True):
     format: str = FORMAT
     note: str = ""
     search: Search
+    call: Call | None = None
     syntax: int = 1
     """The version of the query language in which `search` is written."""
     config: dict[str, Any] = {}

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from sourcefold.config.settings import Settings
 from sourcefold.engine.build_report import build_report
+from sourcefold.engine.core import Engine
 from sourcefold.engine.rerank import Reranking
 from sourcefold.engine.search_run import SearchRun
 from sourcefold.engine.source_task import Mode
 from sourcefold.model import Refusal, SourceError, Work
 from sourcefold.ranking.order import Ranking
 from sourcefold.replay.first_syntax import as_first_read
-from sourcefold.replay.format import LegRecord, Recording, Take
+from sourcefold.replay.format import LegRecord, Recording, SourceRecord, Take
 from sourcefold.report import Report
 from sourcefold.runner.adapter_run import AdapterRun
 from sourcefold.runner.documents import parse_document
@@ -65,7 +66,7 @@ class _ReplayingRunner(SourceRunner):
         self, recording: Recording, bodies: dict[str, bytes], source: ConfiguredSource, resources: Resources
     ) -> None:
         super().__init__(source, resources)
-        self._legs = iter(recording.sources[source.name].legs)
+        self._legs = iter(recording.sources.get(source.name, SourceRecord()).legs)
         self._bodies = bodies
         self._syntax = recording.syntax
 
@@ -83,13 +84,19 @@ class _ReplayingRunner(SourceRunner):
         return Reply(await run.delivery(), run.error)
 
 
+def replaying_engine(recording: Recording, bodies: dict[str, bytes], settings: Settings) -> Engine:
+    engine = Engine(settings, MemoryStore())
+    engine.runners = Runners(engine.resources, partial(_ReplayingRunner, recording, bodies))
+    return engine
+
+
 async def play(recording: Recording, bodies: dict[str, bytes], settings: Settings) -> Report:
     # The sources that the search reached become one tier, so that nothing is decided anew.
     reached = [
         replace(lane, tiers=(tuple(filter(recording.sources.__contains__, lane.sources)),), required=None)
         for lane in recording.lanes
     ]
-    runners = Runners(Resources(settings, MemoryStore()), partial(_ReplayingRunner, recording, bodies))
+    runners = replaying_engine(recording, bodies, settings).runners
     run = SearchRun(recording.search, reached, runners, Mode())
     await run.complete(inf)
     for task in run.tasks:

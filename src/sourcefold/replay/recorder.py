@@ -85,21 +85,14 @@ class Recorder:
         return executor.wrap
 
     def save(self, findings: Findings, report: Report, reranking: Reranking) -> None:
-        records = {task.name: self._source_record(task) for task in findings.tasks}
-        sources = {
-            name: {"enabled": False} for name, own in self._settings.sources.items() if not own.enabled
-        }
-        sources |= {task.name: _source_config(task.source) for task in findings.tasks}
+        records = {task.name: self._source_record([task], report) for task in findings.tasks}
         texts = {
             work.id: (work.text, work.text_error) for work in report.results if findings.search.full_text
         }
-        # A replay uses the recorded scores, and the model's folder is the user's own business.
-        ranking = msgspec.to_builtins(self._settings.ranking)
-        del ranking["rerank"], ranking["model"]
         saved = Recording(
             search=findings.search,
             syntax=recording.SYNTAX,
-            config={"ranking": ranking, "sources": sources},
+            config=self._config(findings.tasks),
             lanes=findings.lanes,
             lane_runs=findings.lane_runs,
             sources=records,
@@ -108,14 +101,47 @@ class Recorder:
             reranking_note=reranking.note,
             texts=msgspec.json.decode(hide(msgspec.json.encode(texts), self._redactions)),
         )
+        self._write(saved, report)
+
+    def save_call(self, call: recording.Call, tasks: list[SourceTask], report: Report) -> None:
+        """`tasks` are the jobs in the order in which they were asked."""
+        names = dict.fromkeys(task.name for task in tasks)
+        saved = Recording(
+            search=report.query,
+            call=call,
+            syntax=recording.SYNTAX,
+            config=self._config(tasks) | ({"plan": self._settings.plan} if self._settings.plan else {}),
+            lanes=[],
+            lane_runs=(),
+            sources={
+                name: self._source_record([each for each in tasks if each.name == name], report)
+                for name in names
+            },
+        )
+        self._write(saved, report)
+
+    def _config(self, tasks: list[SourceTask]) -> dict[str, Any]:
+        sources = {
+            name: {"enabled": False} for name, own in self._settings.sources.items() if not own.enabled
+        }
+        # A replay uses the recorded scores, and the model's folder is the user's own business.
+        ranking = msgspec.to_builtins(self._settings.ranking)
+        del ranking["rerank"], ranking["model"]
+        return {
+            "ranking": ranking,
+            "sources": sources | {task.name: _source_config(task.source) for task in tasks},
+        }
+
+    def _write(self, saved: Recording, report: Report) -> None:
         try:
             recording.save(self._folder, saved, self._bodies, private=self._is_private)
         except OSError as error:
             raise RecordingError(f"cannot record into {self._folder}: {error.strerror}", report) from None
 
-    def _source_record(self, task: SourceTask) -> SourceRecord:
+    def _source_record(self, tasks: list[SourceTask], report: Report) -> SourceRecord:
+        task, replies = tasks[0], [reply for each in tasks for reply in each.replies]
         # A source that was refused a turn may have been asked again.
-        executors = self._executors[task.name][-len(task.replies) :]
+        executors = self._executors[task.name][-len(replies) :]
         secrets = list(filter(None, (task.source.api_key, self._settings.contact)))
         # A private feed's address also stands in the feed itself, and in the OPML list that names it.
         addresses = _feed_addresses(executors) if task.source.info.reads_documents else []
@@ -133,9 +159,10 @@ class Recorder:
                 takes=[self._take(task.name, noted, hidden) for noted in executor.noted],
                 ending=Mishap.of(reply.error) if reply.error else None,
             )
-            for executor, reply in zip(executors, task.replies, strict=True)
+            for executor, reply in zip(executors, replies, strict=True)
         ]
-        return SourceRecord(legs=legs, elapsed_ms=task.outcome.elapsed_ms if task.outcome else 0)
+        elapsed = sum(each.elapsed_ms for each in report.outcomes if each.source == task.name)
+        return SourceRecord(legs=legs, elapsed_ms=elapsed)
 
     def _take(self, source: str, noted: _Noted, hide: Callable[[bytes], bytes]) -> Take:
         def hide_text(text: str) -> str:

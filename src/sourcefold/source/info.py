@@ -30,7 +30,6 @@ class Rate(Struct, frozen=True, kw_only=True):
 class Harvesting(Struct, frozen=True, kw_only=True):
     """How a service gives every match of a query."""
 
-    page_size: int
     cap: int | None = None
     """The most that it gives for one query. Beyond that, it is asked about windows of time."""
     shortest_window: timedelta = timedelta(days=1)
