@@ -22,23 +22,12 @@ from sourcefold.formats.citations import to_bibtex, to_csl, to_ris
 from sourcefold.formats.spreadsheet import to_csv
 from sourcefold.model import Author, UsageError, Work
 from sourcefold.text.authors import split_authors
+from support.dedupe import dedupe, lines, rows
 
 FOLDER = Path(__file__).parent / "exports"
 EXPORTS = sorted(FOLDER.iterdir())
 TITLE = "Sleep and memory in Zürich’s night-shift workers: a cohort study"
 each_export = pytest.mark.parametrize("export", EXPORTS, ids=lambda path: path.name)
-
-
-def dedupe(*arguments, **options):
-    return CliRunner().invoke(command, list(map(str, arguments)), catch_exceptions=False, **options)
-
-
-def rows(text, delimiter=","):
-    return list(csv.DictReader(io.StringIO(text), delimiter=delimiter))
-
-
-def lines(text):
-    return [json.loads(line) for line in text.splitlines()]
 
 
 READ_BACK = {
@@ -50,15 +39,6 @@ READ_BACK = {
     "json": json.loads,
     "jsonl": lines,
 }
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="refs.txt"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 @each_export
@@ -222,6 +202,7 @@ def test_doubtful_records_are_kept_and_reported(saved):
         ("<?xml version='1.0'?><xml/>", "as RIS"),
         ("name,age\nA,1\n", "Title, DOI"),
         ('title,year\n"Open,2020\nNext,2021\n', "refs.txt:2: a quotation mark"),
+        ("<xml><records>\n<record><titles>", "refs.txt:2: the XML is damaged"),
         ('[\n{"title": }]', "refs.txt:2: not valid JSON"),
     ],
 )

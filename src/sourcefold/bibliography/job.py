@@ -19,6 +19,7 @@ from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.bibliography.groups import Described, described
 from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
 from sourcefold.bibliography.mappings import about_new_works
+from sourcefold.bibliography.meaning import as_hit
 from sourcefold.bibliography.merge import merged_fields
 from sourcefold.bibliography.review_file import ReviewFile, record_id
 from sourcefold.bibliography.ris import Ris
@@ -28,7 +29,6 @@ from sourcefold.formats.citations.keys import citation_key
 from sourcefold.formats.wording import counted
 from sourcefold.matching.grouping import Group, group
 from sourcefold.matching.merging import works_of
-from sourcefold.matching.records import hit_from_record
 from sourcefold.matching.review import Contradiction, Doubt
 from sourcefold.model import Found, UsageError, Work
 from sourcefold.text.cleaning import visible
@@ -91,7 +91,7 @@ class Deduplication:
 
     def match(self, threshold: float, review: ReviewFile | None = None) -> None:
         self._progress("Matching", len(self.entries), None)
-        hits = [hit_from_record(entry.record) for entry in self.entries]
+        hits = [as_hit(entry.record) for entry in self.entries]
         self._found = [Found(hit, "", rank, "") for rank, hit in enumerate(hits, 1)]
         decisions = review.decisions(self._ids) if review and review.rows else {}
         try:
@@ -197,14 +197,15 @@ class Deduplication:
         """Most records are alone and are written as they were read, so nothing has to be chosen for them."""
         if records.joins:
             return True
-        hit = self._found[min(records.members)].hit
+        [index] = records.members
+        hit = self._found[index].hit
         return bool(hit.retracted) or says_retracted(hit.title, True) or says_retracted(hit.title, False)
 
     def _in_inputs(self, records: Group) -> bool:
-        return min(records.members) < self._library_start
+        return not self._library_files or min(records.members) < self._library_start
 
     def _in_library(self, records: Group) -> bool:
-        return max(records.members) >= self._library_start
+        return self._library_files > 0 and max(records.members) >= self._library_start
 
     def _file_at(self, index: int) -> int:
         return bisect(self._starts, index) - 1

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from msgspec import to_builtins
+import msgspec
 from msgspec.structs import replace
 
 from sourcefold.bibliography.file_format import (
@@ -27,8 +27,6 @@ from sourcefold.matching.records import author_from
 from sourcefold.model import Author, UsageError
 from sourcefold.text.names import has_parts
 
-# pandas writes NaN for an empty cell.
-_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _CSL_FIELDS = {"keywords": "keyword", "note": "note", "publisher": "publisher", "language": "language"}
 
@@ -52,7 +50,7 @@ class JsonLines(Writable):
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
                 try:
-                    item = _decode(line)
+                    item = _decoded(line)
                 except (ValueError, RecursionError) as error:
                     on_problem(FileProblem(f"{path}:{number}", _explain(error), left_out=True))
                     continue
@@ -67,7 +65,9 @@ class JsonLines(Writable):
     def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
         for slot, name in headings_by_slot(fields).items():
             self._slots[name] = slot
-            if value := fields[name]:
+            if isinstance(value := fields[name], str):
+                yield slot, name, value
+            elif value:
                 if slot == "isbn" and isinstance(value, list):
                     value = "; ".join(map(_scalar, value))
                 yield slot, name, _names(value) if slot in PEOPLE else _scalar(value)
@@ -92,7 +92,7 @@ class JsonLines(Writable):
         for slot in PEOPLE:
             # A name written as text would lose its ORCID.
             if any(author.id for author in record.get(slot, ())):
-                fields[slot] = to_builtins(record[slot])
+                fields[slot] = msgspec.to_builtins(record[slot])
         return fields
 
     def flag_retracted(self, fields: Fields) -> None:
@@ -174,7 +174,7 @@ class Csl(JsonArray):
 def sniff_json(text: str, path: str) -> JsonLines:
     """The format of `text`, which is meant to be JSON."""
     try:
-        document = _decode(text)
+        document = _decoded(text)
     except (ValueError, RecursionError) as error:
         if not text.lstrip().startswith("[") and "\n{" in text.lstrip():
             return JsonLines()
@@ -184,6 +184,14 @@ def sniff_json(text: str, path: str) -> JsonLines:
             return JsonLines() if "\n" not in text.strip() else JsonArray([document])
         document = works
     return Csl(document) if any(map(_is_csl, document)) else JsonArray(document)
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except ValueError:
+        # The slower parser also takes the NaN that pandas writes for an empty cell, and places its errors.
+        return json.loads(text, parse_constant=lambda _: None)
 
 
 def _works_in(document: Fields) -> list[Any] | None:
@@ -235,7 +243,10 @@ def _scalar(value: Any) -> str:
 def _names(value: Any) -> str | list[Author]:
     if isinstance(value, str):
         return value
-    authors = map(author_from, value if isinstance(value, list) else [value])
-    return [
-        author if has_parts(author) else replace(read_name(author.name), id=author.id) for author in authors
-    ]
+    names = value if isinstance(value, list) else [value]
+    return [read_name(name) if isinstance(name, str) else _name_in_object(name) for name in names]
+
+
+def _name_in_object(value: Any) -> Author:
+    author = author_from(value)
+    return author if has_parts(author) else replace(read_name(author.name), id=author.id)

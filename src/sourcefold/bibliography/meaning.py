@@ -6,12 +6,17 @@ from typing import Any, get_args
 from sourcefold.bibliography.file_format import Record
 from sourcefold.bibliography.people import written
 from sourcefold.bibliography.values import DOI, KINDS, PEOPLE, clean
-from sourcefold.model import PaperType, Work
+from sourcefold.matching.records import hit_from_record
+from sourcefold.model import Hit, PaperType, Work
 from sourcefold.text.cleaning import plain, tidy
 from sourcefold.text.identifiers import clean_ids
-from sourcefold.text.names import completed
+from sourcefold.text.names import completed, has_parts
 
 IDS = ("doi", "arxiv", "pmid", "pmcid")
+_MAY_HOLD_MORE = frozenset({"published", "issued", "url", "open_access_url", "isbn", "doi"})
+_TEXTS = {slot: slot for slot in ("title", "venue", "volume", "issue", "pages", "issued")}
+_TEXTS |= {"abstract": "snippet", "publisher": "publisher", "series": "series", "edition": "edition"}
+_LISTS = {"authors": "authors", "editors": "editors", "isbn": "isbns"}
 _PAPER_TYPES = get_args(PaperType)
 
 
@@ -29,12 +34,13 @@ def understand(meanings: Iterable[tuple[str, str, Any]]) -> tuple[Record, tuple[
             continue
         if slot not in record and value and (cleaned := clean(slot, value)):
             record[slot] = cleaned
-            if _holds_all(slot, cleaned, value):
+            if slot not in _MAY_HOLD_MORE or _holds_all(slot, cleaned, value):
                 held[slot] = value
         if slot in held and held[slot] == value:
             understood.append(name)
 
-    _settle_dates(record)
+    if "published" in record or "issued" in record:
+        _settle_dates(record)
     if inverted := record.pop("inverted_authors", None):
         record["authors"] = list(completed(tuple(record.get("authors") or inverted), tuple(inverted)))
     first, last = record.pop("first_page", None), record.pop("last_page", None)
@@ -73,36 +79,55 @@ def _holds_all(slot: str, cleaned: Any, value: Any) -> bool:
             return bool(cleaned == tidy(value))
         case "isbn":
             return sum(map(str.isdigit, value)) == sum(map(str.isdigit, "".join(cleaned)))
-        case "doi":
-            return len(set(DOI.findall(value.lower()))) < 2
-    return True
+    return cleaned == value or len(set(DOI.findall(value.lower()))) < 2
 
 
 def as_work(record: Record, work_id: str = "") -> Work:
     """`record` alone as a work, for the writers of citations."""
+    described = _description(record)
+    if "kind" not in record:
+        # Only our own output has a kind. Other programs' venue is never a book's publisher.
+        described.setdefault("publisher", "")
     return Work(
+        **described,
         id=work_id,
         kind=record.get("kind", "paper"),
-        type=record["type"] if record.get("type") in _PAPER_TYPES else None,
-        title=plain(record.get("title")),
         url=record.get("url", ""),
-        snippet=plain(record.get("abstract")),
-        authors=tuple(record.get("authors", ())),
-        editors=tuple(record.get("editors", ())),
-        published=record.get("published") or str(record.get("year", "")) or None,
-        issued=record.get("issued"),
-        # Only our own output has a kind. Other programs' venue is never a book's publisher.
-        publisher=plain(record.get("publisher")) or (None if "kind" in record else ""),
-        series=plain(record.get("series")),
-        edition=record.get("edition"),
-        isbns=tuple(record.get("isbn", ())),
         open_access_url=record.get("open_access_url"),
-        venue=plain(record.get("venue")),
-        volume=record.get("volume"),
-        issue=record.get("issue"),
-        pages=record.get("pages"),
         ids={name: record[name] for name in IDS if name in record} | ids_of(record),
     )
+
+
+def as_hit(record: Record) -> Hit:
+    """The hit that `hit_from_record` makes. Most records need none of its cleaning and guessing again."""
+    authors = record.get("authors", ())
+    if "kind" in record or not (len(authors) > 1 or (authors and has_parts(authors[0]))):
+        return hit_from_record(record)
+    return Hit(
+        **_description(record),
+        kind="paper",
+        url=hit_from_record({"url": record["url"]}).url if "url" in record else "",
+        retracted=record.get("retracted"),
+        ids=ids_of(record),
+        link_is_shared=True,
+    )
+
+
+def _description(record: Record) -> dict[str, Any]:
+    described: dict[str, Any] = {"title": ""}
+    for slot, value in record.items():
+        if slot in _TEXTS:
+            # The text is tidy already, so only markup and the controls of Windows-1252 are left to remove.
+            is_plain = value.isascii() and "<" not in value and "&" not in value
+            if text := value if is_plain else plain(value):
+                described[_TEXTS[slot]] = text
+        elif slot in _LISTS:
+            described[_LISTS[slot]] = tuple(value)
+    if "year" in record or "published" in record:
+        described["published"] = record.get("published") or str(record["year"])
+    if record.get("type") in _PAPER_TYPES:
+        described["type"] = record["type"]
+    return described
 
 
 def ids_of(record: Record) -> dict[str, str]:

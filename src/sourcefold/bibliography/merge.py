@@ -32,6 +32,7 @@ _GOES_WITH = {
     "inverted_authors": "authors",
 }
 _LINKS = ("url", "open_access_url")
+_DESCRIBING = frozenset({"title", "abstract", "venue", "year", "volume", "issue", "pages", *PEOPLE})
 _USERS_OWN = ("", "citation", "named_ids")
 _EMPTY: tuple[Any, ...] = (None, "", "{}", [], [""], {})
 _RETRACTION_NOTES = ("Retracted", "{Retracted}", ["Retracted"])
@@ -54,7 +55,8 @@ def merged_fields(work: Work | None, members: Sequence[FileRecord], output: Writ
 
 def _merged(work: Work, members: Sequence[FileRecord], converted: list[Fields], output: Writable) -> Fields:
     best = _values(work)
-    likeness = [_likeness(member.record | ids_of(member.record), best) for member in members]
+    ids = [ids_of(member.record) for member in members]
+    likeness = [_likeness(member.record | each, best) for member, each in zip(members, ids, strict=True)]
     ranked = sorted(range(len(members)), key=lambda at: -sum(likeness[at].values()))
     # A preprint's pages, month and publisher are not those of the article.
     same_version = [
@@ -88,10 +90,17 @@ def _merged(work: Work, members: Sequence[FileRecord], converted: list[Fields], 
     for name, values in own.items():
         output.combine(fields, name, values)
 
-    kept = _addresses(understand(output.meanings(fields))[0], fields, output)
-    known = (_addresses(member.record, member.fields, member.file_format) for member in members)
-    if others := distinct([each for addresses in known for each in addresses if each not in kept]):
-        output.add(fields, OTHER_IDS, " ".join(others))
+    known = [
+        address
+        for member, its_ids in zip(members, ids, strict=True)
+        for address in _addresses(member.record, its_ids, member.fields, member.file_format)
+    ]
+    if known:
+        identifying = {name: fields[name] for name in fields if output.slot(name, fields) not in _DESCRIBING}
+        record = understand(output.meanings(identifying))[0]
+        kept = _addresses(record, ids_of(record), fields, output)
+        if others := distinct([each for each in known if each not in kept]):
+            output.add(fields, OTHER_IDS, " ".join(others))
     return {name: fields[name] for name in (*first, *fields) if name in fields}
 
 
@@ -105,10 +114,12 @@ def _converted(member: FileRecord, output: Writable) -> Fields:
     return fields
 
 
-def _addresses(record: Record, fields: Fields, file_format: FileFormat) -> list[str]:
+def _addresses(record: Record, ids: dict[str, str], fields: Fields, file_format: FileFormat) -> list[str]:
     """Identifiers and links. A record has only the first link, so these come from the fields."""
-    named = [f"{name}:{value}" for name, value in ids_of(record).items()]
+    named = [f"{name}:{value}" for name, value in ids.items()]
     named += (f"isbn:{re.sub('[- ]', '', isbn)}" for isbn in record.get("isbn", ()))
+    if "url" not in record and "open_access_url" not in record:
+        return named
     linking = {name: value for name, value in fields.items() if file_format.slot(name, fields) in _LINKS}
     texts = (value for slot, _, value in file_format.meanings(linking) if slot in _LINKS)
     return [*named, *links_in(" ".join([*texts, record.get("open_access_url", "")]))]

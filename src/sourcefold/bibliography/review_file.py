@@ -65,7 +65,7 @@ class ReviewFile:
         indexes = defaultdict(list)
         for index, each in enumerate(ids):
             indexes[each].append(index)
-        decisions = {}
+        decisions: dict[Decision, Row] = {}
         for row in self.rows:
             firsts, seconds = (indexes.get(each) for each in row.ids)
             if row.same is not None and firsts and seconds:
@@ -133,7 +133,7 @@ class ReviewFile:
             self.rows.append(Row(line, ids, _ANSWERS[answer]))
         elif _ANSWERS.get(answer) is not None:
             raise UsageError(
-                f"{self.path}:{line}: the row has a decision, but not a record's id under both id_1 and id_2; "
+                f"{self.path}:{line}: the row has a decision but no record's id under id_1 or id_2; "
                 "have its cells moved?"
             )
 

@@ -43,6 +43,9 @@ _ABSENT = re.compile(
     r"n/?a|nan|null|none|#n/a|-|\[no \w[\w ]* (?:available|found|listed)\]|\[anonymous\],?", re.I
 )
 _LONGEST_ABSENT = 30
+_OFTEN_REPEATED = frozenset(
+    {"year", "published", "venue", "volume", "issue", "pages", "first_page", "last_page", "publisher", "type"}
+)
 # Google Scholar cuts a long list of authors short.
 _MORE_AUTHORS = re.compile(r",? ?(?:\.\.\.|…)$")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?:(?!\d)|(?=[01]\d[0-3]\d\b))")
@@ -80,10 +83,17 @@ def clean(slot: str, value: Any) -> Any:
         return _people(value)
     if slot == "named_ids":
         return _named_ids(value)
+    return _often_repeated(slot, value) if slot in _OFTEN_REPEATED else _from_text(slot, value)
+
+
+def _from_text(slot: str, value: str) -> Any:
     text = tidy(value)
     if len(text) < _LONGEST_ABSENT and _ABSENT.fullmatch(text):
         return None
     return _READERS.get(slot, _number)(text)
+
+
+_often_repeated = lru_cache(1 << 16)(_from_text)
 
 
 @lru_cache(256)

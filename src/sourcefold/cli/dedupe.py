@@ -29,7 +29,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--groups",
     is_flag=True,
-    help="Print each group of duplicates with its reasons, not the list; as JSON with --format json or jsonl.",
+    help="Print each group of duplicates with its reasons, not the list. --format may be json or jsonl.",
 )
 @click.option(
     "--review",
