@@ -49,7 +49,11 @@ def same_place(a: Profile, b: Profile) -> bool:
     one_range = a.pages == b.pages and a.pages[1] > a.pages[0] > 1
     if a.year == b.year or a.same_year(b):
         return one_range or (a.pages[0] == b.pages[0] and one_venue(a, b))
-    return one_range and None in (a.volume, b.volume) and abs((a.year or b.year or 0) - (b.year or a.year or 0)) <= 1
+    return (
+        one_range
+        and None in (a.volume, b.volume)
+        and abs((a.year or b.year or 0) - (b.year or a.year or 0)) <= 1
+    )
 
 
 def same_article_pages(a: Profile, b: Profile) -> bool:

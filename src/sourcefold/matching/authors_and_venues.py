@@ -65,7 +65,8 @@ def shared_names(names: Sequence[str], others: Sequence[str], authors: Sequence[
         missing = [
             name
             for name in missing
-            if name not in (parts if len(name) < 5 else run_together) and (len(name) < 4 or not any(ratio(name, other) >= 80 for other in spare))
+            if name not in (parts if len(name) < 5 else run_together)
+            and (len(name) < 4 or not any(ratio(name, other) >= 80 for other in spare))
         ]
     return len(names) - len(missing)
 
@@ -82,7 +83,9 @@ def volume_number(volume: str) -> int | None:
 
 def page_range(pages: str) -> tuple[int, int] | None:
     # A spreadsheet turns 3-12 into 03-Dec, and 3-20 into Mar-20.
-    pages = _MONTH.sub(lambda month: str(_MONTHS.index(month[0].lower()) // 4 + 1), _VOLUME_BEFORE.sub("", pages))
+    pages = _MONTH.sub(
+        lambda month: str(_MONTHS.index(month[0].lower()) // 4 + 1), _VOLUME_BEFORE.sub("", pages)
+    )
     if _NOT_PAGES.search(pages) or not (found := _PAGE_RANGE.search(pages)):
         return None
     first, last = found[1], found[2] or found[1]

@@ -61,8 +61,8 @@ def _keys(profile: Profile, threshold: float) -> list[Hashable]:
         keys.append(f"entry:{profile.hit.entry_id}")
     if profile.claims:
         keys += (*profile.claims.values(), *profile.dois)
-    if profile.revision:
-        keys.append(profile.revision[0])
+    if profile.revised:
+        keys.append(profile.revised)
     if profile.hit.related_dois:
         keys += profile.related
     if title := profile.title.key:

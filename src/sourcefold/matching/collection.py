@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 
 from sourcefold.matching.agreement import same_place
 from sourcefold.matching.authors_and_venues import same_venue
-from sourcefold.matching.likeness import Likeness, likeness
+from sourcefold.matching.likeness import Likeness, likeness, own_words, swap_a_word
 from sourcefold.matching.profile import Profile
 from sourcefold.text.identifiers import without_page_view
 
@@ -85,10 +87,11 @@ def pool_isbns(profiles: Sequence[Profile]) -> None:
 class Venues:
     """Learns, from the papers that match across them, which names of venues go together."""
 
-    def __init__(self, matches: Iterable[tuple[Profile, Profile]]) -> None:
+    def __init__(self, profiles: Sequence[Profile], matches: Iterable[tuple[Profile, Profile]]) -> None:
+        self._profiles = profiles
         # However many copies one paper has, it is one piece of evidence.
         papers = {(names, a.title.key) for a, b in matches if a.year == b.year and (names := _names(a, b))}
-        together = Counter(names for names, _ in papers)
+        together = self._together = Counter(names for names, _ in papers)
         self._matches: Counter[str] = Counter()
         for names, count in together.items():
             self._matches.update(dict.fromkeys(names, count))
@@ -98,12 +101,25 @@ class Venues:
                 self._partners[first].add(second)
                 self._partners[second].add(first)
 
-    def are_one(self, a: Profile, b: Profile) -> bool:
-        """Whether the two papers are under two databases' well-attested names for one venue."""
-        names = _names(a, b)
-        if not names or min(self._matches[name] for name in names) < _WELL_KNOWN:
+    def list_one_paper(self, a: Profile, b: Profile) -> bool:
+        """Whether two databases, which match on nearly all papers of a venue, have reworded or mistyped one."""
+        if not (names := _names(a, b)) or self._together[names] < _WELL_KNOWN:
             return False
-        return names[0] != names[1] and names[1] in self._partners[names[0]]
+        listed, uses = self._counts
+        own = own_words(a.title, b.title), own_words(b.title, a.title)
+        # A typo is a word that no other title has, in the place of one that is known.
+        unknown = [any(uses[word] == 1 for word in words) for words in own]
+        if "non" in own[0] | own[1] or (
+            all(own) and swap_a_word(a.title, b.title) and unknown[0] == unknown[1]
+        ):
+            return False
+        return self._together[names] >= 0.8 * min(listed[name] for name in names)
+
+    @cached_property
+    def _counts(self) -> tuple[Counter[str | None], Counter[str]]:
+        """The number of titles in each venue, and with each word."""
+        titles = {(each.hit.venue, each.title.key): each.title.content for each in self._profiles}
+        return Counter(venue for venue, _ in titles), Counter(chain.from_iterable(titles.values()))
 
     def keep_apart(self, a: Profile, b: Profile) -> bool:
         """Whether papers under these two names are hardly ever one.

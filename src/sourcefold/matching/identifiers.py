@@ -5,8 +5,8 @@ from sourcefold.matching.agreement import author_agreement, one_venue, same_arti
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.editions import deposit_and_paper, labelled_apart, other_edition
 from sourcefold.matching.entries import anchors_differ, different_entries, nearness, same_entry
-from sourcefold.matching.likeness import Likeness, likeness, overlap, swap_a_word
 from sourcefold.matching.evidence import translated
+from sourcefold.matching.likeness import Likeness, likeness, overlap, swap_a_word
 from sourcefold.matching.profile import IDENTIFIED, Link, Profile
 from sourcefold.matching.vetoes import bibliographic_conflict
 
@@ -14,11 +14,11 @@ _LABELS = {"arxiv": "arXiv id", "pmid": "PMID", "pmcid": "PMCID"}
 
 
 def identifier_link(a: Profile, b: Profile) -> Link | None:
-    if shared := _shared_id(a, b):
+    if shared := shared_id(a, b):
         if _misapplied(shared, a, b):
             return None
         return Link(IDENTIFIED + 2 + (a.title.key == b.title.key), f"same {shared}")
-    if _revisions(a, b):
+    if a.revised and a.revised == b.revised:
         return Link(IDENTIFIED + 1, "another revision of the same DOI")
     if (a.hit.related_dois or b.hit.related_dois) and _declared_versions(a, b):
         return Link(IDENTIFIED + 1, "declared as another version")
@@ -31,10 +31,10 @@ def identifier_link(a: Profile, b: Profile) -> Link | None:
 
 def identifiers_conflict(a: Profile, b: Profile) -> bool:
     """Whether identifiers or links show that `a` and `b` are different works."""
-    if shared := _shared_id(a, b):
+    if shared := shared_id(a, b):
         return _misapplied(shared, a, b)
     if any(_differ(value, b.claims.get(name, value)) for name, value in a.claims.items()):
-        return not (_declared_versions(a, b) or _revisions(a, b) or _one_printed_article(a, b))
+        return not (_declared_versions(a, b) or "" != a.revised == b.revised or _one_printed_article(a, b))
     if (a.is_paper or b.is_paper) and (deposit_and_paper(a, b) or other_edition(a, b)):
         return True
     if a.hit.entry_id and b.hit.entry_id:
@@ -51,13 +51,14 @@ def _declared_versions(a: Profile, b: Profile) -> bool:
     return bool(a.related & b.dois or b.related & a.dois) and not deposit_and_paper(a, b)
 
 
-def _revisions(a: Profile, b: Profile) -> bool:
-    return bool(a.revision and b.revision and a.revision[0] == b.revision[0])
-
-
 def _one_printed_article(a: Profile, b: Profile) -> bool:
     """Whether two DOIs name one article, as a publisher's and an archive's do."""
-    return same_article_pages(a, b) and one_venue(a, b) and likeness(a.title, b.title) >= Likeness.EXTENDED and not bibliographic_conflict(a, b)
+    return (
+        same_article_pages(a, b)
+        and one_venue(a, b)
+        and likeness(a.title, b.title) >= Likeness.EXTENDED
+        and not bibliographic_conflict(a, b)
+    )
 
 
 def _differ(first: str, second: str) -> bool:
@@ -72,7 +73,7 @@ def _share_a_link(a: Profile, b: Profile) -> bool:
     return bool(a.link and b.link) and (a.link in (b.link, b.copy_link) or b.link == a.copy_link)
 
 
-def _shared_id(a: Profile, b: Profile) -> str | None:
+def shared_id(a: Profile, b: Profile) -> str | None:
     for name, value in a.claims.items():
         if value in b.claims.values():
             return _LABELS.get(name.removeprefix("preprint "), "DOI")

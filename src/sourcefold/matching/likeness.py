@@ -13,10 +13,8 @@ from sourcefold.matching.titles import FILLER, FORM_WORDS, Title
 
 _STOP = re.compile(r"[:;,.?!(\[/|–—：]| -|--")
 _CLAUSE_END = re.compile(rf"{_STOP.pattern}|[)\]]")
-_NO_SUBJECT = FORM_WORDS | FILLER
 # Text taken from a PDF often lacks these, which were printed as one glyph.
 _LIGATURE = re.compile("ff[il]?|f[il]")
-_DOVETAIL_CHARS = 20
 
 
 class Likeness(IntEnum):
@@ -91,28 +89,9 @@ def lengthens_last_phrase(a: Title, b: Title) -> bool:
     return long.key.startswith(short.key) and len(added) <= 2 and not added <= FORM_WORDS
 
 
-def dovetail(a: Title, b: Title) -> bool:
-    """Whether one title ends with what the other begins with, as two pieces of one line do."""
-    for first, second in ((a.key, b.key), (b.key, a.key)):
-        at = first.find(second[:_DOVETAIL_CHARS], 1)
-        if at > 0 and len(second) >= _DOVETAIL_CHARS and second.startswith(first[at:]):
-            return True
-    return False
-
-
 def swap_a_word(a: Title, b: Title) -> bool:
     """Whether the titles are one pattern with a word or two exchanged: "in adults", "in children"."""
     return 0 < len(own_words(a, b)) <= 2 and 0 < len(own_words(b, a)) <= 2 and _in_like_order(a, b)
-
-
-def contained(a: Title, b: Title) -> bool:
-    """Whether one title holds the other, or begins with it, words for the form of the piece aside."""
-    if a.key in b.key or b.key in a.key:
-        return True
-    first, second = ([word for word in title.words if word not in _NO_SUBJECT] for title in (a, b))
-    return min(len(first), len(second)) >= 2 and all(
-        x == y or is_respelling(x, y) for x, y in zip(first, second, strict=False)
-    )
 
 
 def overlap(a: Title, b: Title) -> float:

@@ -22,6 +22,7 @@ __all__ = ["SIMILARITY", "blocking_keys", "latest_revision", "merge"]
 _KIND_ORDER = {kind: n for n, kind in enumerate(("paper", "video", "code", "forum", "news", "blog", "web"))}
 _FIELDS = Description.__struct_fields__
 _values = attrgetter(*_FIELDS)
+_citation = attrgetter("authors", "published", "venue", "volume", "issue", "pages")
 
 
 def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tuple[Work, list[int]]]:
@@ -31,7 +32,7 @@ def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tupl
     """
     order = _by_origin(found)
     found = [found[index] for index in order]
-    works = works_of(found, group([each.hit for each in found], threshold).groups)
+    works = works_of(found, group([each.hit for each in found], threshold)[0])
     return [(work, [order[index] for index in indexes]) for work, indexes in works]
 
 
@@ -64,13 +65,16 @@ def _work(
 ) -> Work:
     lead = found[indexes[0]]
     fields = dict(zip(_FIELDS, _values(lead.hit), strict=True))
-    hits, sources, sightings = [lead.hit], {lead.source}, [_sighting(lead, None)]
+    hits, sources, sightings = [lead.hit], [lead.source], [_sighting(lead, None)]
     if joined.joins:
         reasons = _reasons(joined, indexes[0])
-        for index in indexes[1:]:
-            hits.append(found[index].hit)
-            sources.add(found[index].source)
-            sightings.append(_sighting(found[index], reasons[index]))
+        sightings += (_sighting(found[index], reasons[index]) for index in indexes[1:])
+        sources = sorted({each.source for each in sightings})
+        # An earlier revision has its own date, authors and PMID, and may have been withdrawn.
+        indexes = [
+            index for index in indexes if not 0 < joined.members[index].revision < profiles[0].revision
+        ]
+        hits, profiles = [found[index].hit for index in indexes], [joined.members[index] for index in indexes]
         fields |= _best_fields(hits, profiles)
     elif _is_marked(profiles[0], False):
         fields["retracted"] = True
@@ -79,7 +83,7 @@ def _work(
             fields |= _paper_fields(hits, profiles)
             break
     return Work(
-        **fields, id=names[0], aliases=tuple(names[1:]), sources=tuple(sorted(sources)), hits=tuple(sightings)
+        **fields, id=names[0], aliases=tuple(names[1:]), sources=tuple(sources), hits=tuple(sightings)
     )
 
 
@@ -94,16 +98,14 @@ def _best_first(members: Group, found: Sequence[Found]) -> list[int]:
     def preference(index: int) -> tuple[object, ...]:
         profile, hit = members.members[index], found[index].hit
         if profile.is_paper:
-            details = (
-                hit.ids.get("doi"),
-                hit.authors,
-                hit.published,
-                hit.venue,
-                hit.volume,
-                hit.issue,
-                hit.pages,
+            details = hit.ids.get("doi"), *_citation(hit)
+            merit: object = (
+                not hit.title,
+                profile.preprint,
+                -profile.revision,
+                profile.title.cut,
+                -sum(map(bool, details)),
             )
-            merit: object = (not hit.title, profile.preprint, profile.title.cut, -sum(map(bool, details)))
         else:
             # The original comes before its copies.
             merit = (profile.title.cut, hit.published or "9999")

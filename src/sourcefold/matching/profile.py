@@ -45,8 +45,6 @@ class Link(NamedTuple):
 
     strength: int
     reason: str
-    tentative: bool = False
-    """The link can add a lone hit to a group, but cannot join two groups of several records."""
     across_databases: bool = False
     """The link counts only if the two venues are two databases' names for the same one."""
 
@@ -85,7 +83,7 @@ class Profile:
         self.preprint = bool(self.ids or self.is_paper) and self._is_preprint()
         self.claims = self._claims() if self.ids else {}
         """Identifiers by issuer. An issuer gives a work only one, so two different values mean two works."""
-        self.revision = self._revision() if self.claims or self.is_paper else None
+        self.revised, self.revision = self._revision() if self.is_paper or self.claims else ("", 0)
         """The part of its DOI that all revisions of an article share, and which of them this is."""
 
     @cached_property
@@ -142,12 +140,12 @@ class Profile:
     def same_site(self, other: Profile) -> bool:
         return f".{self.site}".endswith(f".{other.site}") or f".{other.site}".endswith(f".{self.site}")
 
-    def _revision(self) -> tuple[str, int] | None:
+    def _revision(self) -> tuple[str, int]:
         if found := _REVISED_DOI.fullmatch(self.claims.get("doi", "")):
             return found[1], int(found[2] or 1)
         # MEDLINE and Embase give a Cochrane review's number as its page or its issue.
         review = _COCHRANE_NUMBER.match(f"{self.hit.venue} {self.hit.issue} {self.hit.pages}")
-        return (f"10.1002/14651858.{review[1].lower()}", 0) if review else None
+        return (f"10.1002/14651858.{review[1].lower()}", 1) if review else ("", 0)
 
     def _is_preprint(self) -> bool:
         hit = self.hit

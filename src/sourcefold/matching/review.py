@@ -1,20 +1,27 @@
-"""What a person is asked about two records, and what the person answers."""
+"""The pairs that a person is asked about, and the answers, which overrule all evidence."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from sourcefold.matching.agreement import same_place
+from sourcefold.matching.evidence import weigh
+from sourcefold.matching.forest import Join, Partition
+from sourcefold.matching.identifiers import identifiers_conflict, shared_id
+from sourcefold.matching.likeness import own_words
+from sourcefold.matching.profile import Profile
 from sourcefold.model import UsageError
+
+_WORTH_ASKING = 70
 
 
 class Doubt(NamedTuple):
-    """Two records, by index, that were kept apart but may be one work."""
+    """Two records, by index, that were kept apart but may be one work, with the evidence in words."""
 
     first: int
     second: int
     agrees: str
-    """Such as "same title; same authors; same venue"."""
     differs: str
-    """Such as "years differ (2019, 2021); one has no pages"."""
 
 
 class Decision(NamedTuple):
@@ -29,15 +36,80 @@ class Contradiction(UsageError):
     """`decision` calls two records different, though other decisions make them one work."""
 
     def __init__(self, decision: Decision) -> None:
-        super().__init__(
-            f"records {decision.first} and {decision.second} are marked as different, "
-            "but other decisions make them the same work"
-        )
+        super().__init__(f"records {decision.first} and {decision.second} are marked both same and different")
         self.decision = decision
 
 
-def decided_records(decisions: Iterable[Decision], count: int) -> set[int]:
-    indexes = {index for first, second, _ in decisions for index in (first, second)}
-    if unknown := [index for index in indexes if not 0 <= index < count]:
-        raise UsageError(f"a decision names record {min(unknown)}, but there are {count} records")
-    return indexes
+class Verdict(Partition):
+    """The works that result from a person's decisions, and then from the joins that go against none."""
+
+    def __init__(self, count: int, decisions: Sequence[Decision]) -> None:
+        super().__init__(count)
+        self.joins: list[Join] = []
+        self._parted: dict[int, set[int]] = {}
+        for a, b, same in sorted(decisions, key=lambda each: (not each.same, each)):
+            if not (0 <= a < count and 0 <= b < count):
+                raise UsageError(f"a decision names records {a} and {b}, but there are {count} records")
+            if same:
+                self.join(a, b, "decided in review")
+            elif self.root(a) == self.root(b):
+                raise Contradiction(Decision(a, b, same))
+            else:
+                self._parted.setdefault(self.root(a), set()).add(b)
+                self._parted.setdefault(self.root(b), set()).add(a)
+
+    def join(self, a: int, b: int, reason: str) -> None:
+        if self._is_open(first := self.root(a), second := self.root(b)):
+            self.parents[second] = first
+            self.joins.append((a, b, reason))
+            if second in self._parted:
+                self._parted.setdefault(first, set()).update(self._parted.pop(second))
+
+    def doubts(self, compared: Iterable[tuple[int, int, Profile, Profile]]) -> list[Doubt]:
+        """The likeliest first. Two works are shown by the two of their records that say the most."""
+        asked = defaultdict(list)
+        for first, second, a, b in compared:
+            roots = self.root(first), self.root(second)
+            if a.may_be_paper and b.may_be_paper and self._is_open(*roots):
+                asked[min(roots), max(roots)].append((_findings(a, b), first, second))
+        fullest = [
+            max(pairs, key=lambda each: (len(each[0]), sum(each[0].values()))) for pairs in asked.values()
+        ]
+        return [
+            Doubt(
+                first,
+                second,
+                "; ".join(words for words, points in found.items() if points > 0),
+                "; ".join(words for words, points in found.items() if points <= 0)
+                or "too little to be sure, or another record fits as well",
+            )
+            for found, first, second in sorted(fullest, key=lambda each: -sum(each[0].values()))
+            if sum(found.values()) >= _WORTH_ASKING
+        ]
+
+    def _is_open(self, first: int, second: int) -> bool:
+        return first != second and second not in map(self.root, self._parted.get(first, ()))
+
+
+def _findings(a: Profile, b: Profile) -> dict[str, int]:
+    """The evidence, with points against for what would be a veto if no person were to look."""
+    found = weigh(a, b)
+    if not (own := [" ".join(sorted(own_words(x.title, y.title))) for x, y in ((a, b), (b, a))]) == ["", ""]:
+        found[f"words in one title only: {' / '.join(filter(None, own))}"] = 0
+    if a.year and b.year and not a.same_year(b) and a.preprint == b.preprint:
+        found[f"years differ ({a.year}, {b.year})"] = -20
+    if a.hit.venue and b.hit.venue and "same venue" not in found and a.preprint == b.preprint:
+        found["venues differ"] = -50
+    if None not in (a.volume, b.volume) and a.volume != b.volume:
+        found[f"volumes differ ({a.hit.volume}, {b.hit.volume})"] = -20
+    if a.pages and b.pages and not same_place(a, b):
+        found[f"pages differ ({a.hit.pages}, {b.hit.pages})"] = -20
+    if shared := shared_id(a, b):
+        found[f"same {shared}"] = 40
+    elif identifiers_conflict(a, b):
+        found["identifiers, editions or kinds of work differ"] = -10
+    if a.title.marks.notice != b.title.marks.notice:
+        found["one is an erratum, reply or comment"] = 0
+    if a.recurring or b.recurring:
+        found["many works have such a title"] = 0
+    return found

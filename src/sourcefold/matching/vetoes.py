@@ -2,8 +2,16 @@
 
 import re
 
-from sourcefold.matching.agreement import abstract_agreement, author_agreement, one_venue, same_article_pages, same_place, team_agreement
+from sourcefold.matching.agreement import (
+    abstract_agreement,
+    author_agreement,
+    one_venue,
+    same_article_pages,
+    same_place,
+    team_agreement,
+)
 from sourcefold.matching.authors_and_venues import number
+from sourcefold.matching.evidence import CHANGED_WORD, Findings
 from sourcefold.matching.likeness import Likeness, confusable, likeness, swap_a_word
 from sourcefold.matching.marks import signs_conflict
 from sourcefold.matching.numerals import ROMAN
@@ -11,7 +19,9 @@ from sourcefold.matching.profile import Profile
 
 # Years from a preprint to its article. Some are posted only after publication.
 _PUBLICATION_LAG = range(-1, 7)
-_UNPUBLISHED = re.compile(r"tech(?:nical|\.)? ?rep|unpublished|(?:\S+ ){0,2}(?:thesis|dissertation)\b(?! abs)", re.I)
+_UNPUBLISHED = re.compile(
+    r"tech(?:nical|\.)? ?rep|unpublished|(?:\S+ ){0,2}(?:thesis|dissertation)\b(?! abs)", re.I
+)
 
 
 def bibliographic_conflict(a: Profile, b: Profile) -> bool:
@@ -28,16 +38,20 @@ def bibliographic_conflict(a: Profile, b: Profile) -> bool:
     return not (place or _only_cited(a, b) or _only_cited(b, a)) and author_agreement(a, b) == 0
 
 
-def unconfirmed(a: Profile, b: Profile, found: list[str]) -> bool:
+def unconfirmed(a: Profile, b: Profile, found: Findings) -> bool:
     """Whether the titles are of a kind that no number of points makes a match without one certain finding."""
     if a.recurring or b.recurring:
         return likeness(a.title, b.title) < Likeness.LABELLED or not _one_instalment(a, b)
     if same_place(a, b) or "same ISBN" in found:
         return "no author in common" in found and likeness(a.title, b.title) < Likeness.RESPELLED
     if a.preprint != b.preprint and likeness(a.title, b.title) <= Likeness.EXTENDED:
-        companions = confusable(a.title, b.title) or ("same large team" not in found and swap_a_word(a.title, b.title))
+        companions = confusable(a.title, b.title) or (
+            "a large team" not in found and swap_a_word(a.title, b.title)
+        )
         return not author_agreement(a, b) or (companions and (abstract_agreement(a, b) or 0) < 0.9)
-    return found[0] == "a word of the title is changed or added" or (a.title.key != b.title.key and bool(a.title.marks.parts) != bool(b.title.marks.parts))
+    return CHANGED_WORD in found or (
+        a.title.key != b.title.key and bool(a.title.marks.parts) != bool(b.title.marks.parts)
+    )
 
 
 def _one_instalment(a: Profile, b: Profile) -> bool:
@@ -79,7 +93,11 @@ def _places_conflict(a: Profile, b: Profile) -> bool:
         return False
     if a.volume is not None and b.volume is not None and a.volume != b.volume:
         return True
-    if a.hit.venue and b.hit.venue and bool(_UNPUBLISHED.match(a.hit.venue)) != bool(_UNPUBLISHED.match(b.hit.venue)):
+    if (
+        a.hit.venue
+        and b.hit.venue
+        and bool(_UNPUBLISHED.match(a.hit.venue)) != bool(_UNPUBLISHED.match(b.hit.venue))
+    ):
         return True
     issues = number(a.hit.issue), number(b.hit.issue)
     other_issue = None not in issues and issues[0] != issues[1]
@@ -137,15 +155,8 @@ def _marks_conflict(a: Profile, b: Profile, place: bool) -> bool:
     if first.sequel != second.sequel and not (a.title.cut or b.title.cut or a.preprint != b.preprint):
         return True
     changed = first.numbers - second.numbers, second.numbers - first.numbers
-    if not all(changed) and first.negations == second.negations:
-        # A citation's year may have run into its title. Titles' numbers have no century.
-        years = {
-            str(each.year % 100).lstrip("0")
-            for each in (a, b)
-            if each.year and str(each.year) in a.title.key + b.title.key
-        }
-        if changed[0] | changed[1] <= years:
-            return False
+    if not any(changed) and first.negations == second.negations:
+        return False
     if a.preprint != b.preprint:
         # A study's count of subjects grows between its versions.
         changed = {n for n in changed[0] if len(n) < 3}, {n for n in changed[1] if len(n) < 3}
