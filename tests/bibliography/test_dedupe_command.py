@@ -11,13 +11,11 @@ from pathlib import Path
 
 import pytest
 import rispy
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pybtex.database import parse_string
 
 from sourcefold.bibliography import files
-from sourcefold.cli.dedupe import command
 from sourcefold.formats.citations import to_bibtex, to_csl, to_ris
 from sourcefold.formats.spreadsheet import to_csv
 from sourcefold.model import Author, UsageError, Work

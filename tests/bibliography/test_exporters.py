@@ -99,7 +99,7 @@ FORMS = {
         {},
     ),
     "IEEE's BibTeX": (
-        f"@ARTICLE{{1,\n  author={{Author, Ada and McWriter, Bo}},\n  journal={{Kelp Studies}}, \n"
+        f"@ARTICLE{{123,\n  author={{Author, Ada and McWriter, Bo}},\n  journal={{Kelp Studies}}, \n"
         f"  title={{{TITLE}}}, \n  year={{2021}},\n  number={{}},\n  doi={{10.5555/k1}}}}",
         {},
     ),
@@ -167,13 +167,16 @@ def test_endnotes_xml_keeps_scripts_unknown_fields_and_types_and_resolves_no_ent
     <style>in\x0b kelp&#xB;</style></title></titles><reviewed-item>Mine &e;</reviewed-item></record></records></xml>"""
     written = dedupe(saved(text)).stdout
     assert "TI  - CO₂ in kelp\n" in written
-    assert "N1  - type: Patent\nN1  - reviewed-item: Mine" in written
+    assert "N1  - type: Patent\nN1  - reviewed-item: Mine\n" in written
     assert "hidden" not in written
 
 
 @pytest.mark.parametrize(
     ("table", "said"),
-    [("DOI,Name,Who\n10.5555/a,Otters,Ada\n", "no titles or authors"), ("Title,Who\nOtters,Ada\n", "no authors")],
+    [
+        ("DOI,Name,Who\n10.5555/a,Otters,Ada\n", "no titles or authors"),
+        ("Title,Who\nOtters,Ada\n", "no authors"),
+    ],
 )
 def test_a_file_without_titles_or_authors_says_so(table, said, saved):
     assert f"refs.txt: {said} were found" in dedupe(saved(table)).stderr
@@ -184,7 +187,9 @@ def test_a_watchs_json_is_read_back(runs, saved):
     from sourcefold.model import Author, Work
     from sourcefold.watch.model import Digest, Item, WatchDigest
 
-    work = Work(id="w1", kind="paper", title=TITLE, url="", authors=(Author("A B"),), ids={"doi": "10.5555/a"})
+    work = Work(
+        id="w1", kind="paper", title=TITLE, url="", authors=(Author("A B"),), ids={"doi": "10.5555/a"}
+    )
     item = Item(event="new", work=work, id="i", found_at="")
     watch = WatchDigest(name="n", query="q", status="ok", items=[item], waiting=0, gaps=[], outcomes=[])
     done = dedupe(saved((Digest(watches=[watch], checked_at="").to_json() + "\n") * runs), "--format", "csl")

@@ -104,13 +104,17 @@ def _values(parent: _Element) -> Iterator[tuple[str, str]]:
             continue
         if element.tag in ("author", "keyword", "url", "date"):
             yield str(parent.tag), _text(element)
-        elif element.tag in ("title", "abstract") or all(child.tag == "style" for child in element):
+        elif element.tag in ("title", "abstract") or all(
+            child.tag == "style" for child in element.iterchildren("*")
+        ):
             yield str(element.tag), _text(element)
         else:
             yield from _values(element)
 
 
 def _text(element: _Element) -> str:
+    if not isinstance(element.tag, str):  # A comment or an entity
+        return ""
     text = (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
     if script := re.search("su[bp](?=(?:er)?script)", element.get("face") or ""):
         return text.replace(text.strip(), plain(f"<{script[0]}>{escape(text)}</{script[0]}>"))

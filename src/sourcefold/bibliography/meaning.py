@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from sourcefold.bibliography.file_format import Record
 from sourcefold.bibliography.people import written
-from sourcefold.bibliography.values import DOI, KINDS, PEOPLE, clean
+from sourcefold.bibliography.values import DATE_FOR_A_RANGE, DOI, KINDS, PEOPLE, clean
 from sourcefold.matching.records import hit_from_record
 from sourcefold.model import Hit, PaperType, Work
 from sourcefold.text.cleaning import plain, tidy
@@ -17,6 +17,9 @@ _MAY_HOLD_MORE = frozenset({"published", "issued", "url", "open_access_url", "is
 _TEXTS = {slot: slot for slot in ("title", "venue", "volume", "issue", "pages", "issued")}
 _TEXTS |= {"abstract": "snippet", "publisher": "publisher", "series": "series", "edition": "edition"}
 _LISTS = {"authors": "authors", "editors": "editors", "isbn": "isbns"}
+_RANGES = ("pages", "issue")
+_DAMAGED = "as_dates"
+"""Ranges that a spreadsheet made into dates. They are evidence for matching, but are never cited."""
 _PAPER_TYPES = get_args(PaperType)
 
 
@@ -36,6 +39,8 @@ def understand(meanings: Iterable[tuple[str, str, Any]]) -> tuple[Record, tuple[
             record[slot] = cleaned
             if slot not in _MAY_HOLD_MORE or _holds_all(slot, cleaned, value):
                 held[slot] = value
+        elif slot in _RANGES and slot not in record and DATE_FOR_A_RANGE.fullmatch(value):
+            record.setdefault(_DAMAGED, {})[slot] = value
         if slot in held and held[slot] == value:
             understood.append(name)
 
@@ -68,7 +73,11 @@ def _settle_dates(record: Record) -> None:
 
 def spelled_out(record: Record) -> Record:
     """`record` with its names as text, for a table or JSON."""
-    return {slot: list(map(written, value)) if slot in PEOPLE else value for slot, value in record.items()}
+    return {
+        slot: list(map(written, value)) if slot in PEOPLE else value
+        for slot, value in record.items()
+        if slot != _DAMAGED
+    }
 
 
 def _holds_all(slot: str, cleaned: Any, value: Any) -> bool:
@@ -100,6 +109,8 @@ def as_work(record: Record, work_id: str = "") -> Work:
 
 def as_hit(record: Record) -> Hit:
     """The hit that `hit_from_record` makes. Most records need none of its cleaning and guessing again."""
+    if _DAMAGED in record:
+        record = record[_DAMAGED] | record
     authors = record.get("authors", ())
     if "kind" in record or not (len(authors) > 1 or (authors and has_parts(authors[0]))):
         return hit_from_record(record)

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ _ANSWERS: dict[str, bool | None] = {
 _IDENTIFYING = ("title", "year", "venue", "volume", "issue", "pages", "url")
 _ID = re.compile(r"r[0-9a-f]{12}")
 _OPENING_CHARS = 200
+_ROWS_ABOVE_HEADER = 30
 _CELL_CHARS = 600
 
 
@@ -94,18 +96,25 @@ class ReviewFile:
         save(self.path, text.encode(encoding, "replace"))
 
     def _read(self) -> None:
+        rows = self._below_header()
+        headings = list(map(plain_heading, self._header))
+        if headings.count("decision") > 1:
+            raise UsageError(f"{self.path} has two columns named decision; rename one")
+        columns = list(map(headings.index, _NEEDED))
+        for line, cells in rows:
+            if any("\n" in cell and len(_ID.findall(cell)) > 1 for cell in cells):
+                raise UsageError(
+                    f"{self.path}:{line}: a quotation mark is not closed, so later rows run together"
+                )
+            self._read_row(line, *(tidy("".join(cells[at : at + 1])) for at in columns))
+
+    def _below_header(self) -> Iterator[tuple[int, list[str]]]:
         for delimiter in ",;\t|":
             rows = self._rows(delimiter)
-            for _, header in rows:
-                headings = list(map(plain_heading, header))
-                if set(_NEEDED) <= set(headings):
+            for _, header in islice(rows, _ROWS_ABOVE_HEADER):
+                if set(_NEEDED) <= set(map(plain_heading, header)):
                     self._header, self._delimiter = header, delimiter
-                    if headings.count("decision") > 1:
-                        raise UsageError(f"{self.path} has two columns named decision; rename one")
-                    columns = list(map(headings.index, _NEEDED))
-                    for line, cells in rows:
-                        self._read_row(line, *(tidy("".join(cells[at : at + 1])) for at in columns))
-                    return
+                    return rows
         raise UsageError(
             f"{self.path} is not a review file, as it lacks the columns decision, id_1 and id_2; "
             "restore them, or choose another name"

@@ -114,7 +114,9 @@ class Tagged(FileFormat):
         if self.last_tag or self.title_tag not in fields:
             return False
         opening = next(iter(fields))
-        return tag == self.title_tag == opening or (after_gap and tag in (self.title_tag, opening))
+        if tag == opening and self.tags.get(tag) not in PEOPLE:
+            return True
+        return after_gap and tag in (self.title_tag, opening)
 
     def slot(self, name: str, fields: Fields) -> str | None:
         return self._tags_of(fields).get(name)

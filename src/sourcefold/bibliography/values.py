@@ -51,14 +51,14 @@ _MORE_AUTHORS = re.compile(r",? ?(?:\.\.\.|…)$")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?:(?!\d)|(?=[01]\d[0-3]\d\b))")
 _THOUSANDS = re.compile(r"(?<=\d)[,. ](?=\d{3}(?:[,. ]\d{3})*$)")
 # Excel turns the pages 3-10 into the third of October.
-_DATE_FOR_A_RANGE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[-. ]+\d\d|\d+([/.-])\d\d?\1\d+")
+DATE_FOR_A_RANGE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[-. ]+\d\d|\d+([/.-])\d\d?\1\d+")
 _DAY = re.compile(r"\d{8}|\d{4}[/-]\d\d?[/-]\d\d?/?")
 _SPREADSHEET_INTEGER = re.compile(r"(\d+)[.,]0+")
 # Ovid splits "No Pagination Specified" into a first and a last page. "146p" is a number of pages.
-_NO_PAGES = re.compile(r"no|specified|no[ -]pagination(?: specified)?|no-specified|n\.pag|\d+ ?pp?\.?", re.I)
+_NO_PAGES = re.compile(r"(?i:no|specified|no[ -]pagination(?: specified)?|no-specified|n\.pag)|\d+ ?pp?\.?")
 _PAGES_LABEL = re.compile(r"^pp?\.? +|^pp?\.")
 # Embase puts the authors' addresses where an article in press has no issue yet.
-_LONGEST_NUMBER = 60
+_LONGEST_ISSUE = 60
 _EMBASE_CITATION = re.compile(
     r"(?P<venue>.{1,400}?) \((?P<year>\d{4})\)(?: (?P<volume>[^ :(.]+)(?::(?P<issue>[^(.]+?))?)?"
     r"(?: SUPPL\.? ?\w*| Supplement ?\w*)?(?: \((?P<pages>[^()]+)\))?(?: Article Number: \S+)?"
@@ -146,7 +146,7 @@ def _number(text: str) -> str | None:
         return text
     if whole := _SPREADSHEET_INTEGER.fullmatch(text):
         return whole[1]
-    return None if len(text) > _LONGEST_NUMBER or _DATE_FOR_A_RANGE.fullmatch(text) else text
+    return None if DATE_FOR_A_RANGE.fullmatch(text) else text
 
 
 def _pages(text: str) -> str | None:
@@ -158,6 +158,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("published", "issued"), _date),
     **dict.fromkeys(("pages", "first_page", "last_page"), _pages),
     "year": _year,
+    "issue": lambda text: None if len(text) > _LONGEST_ISSUE else _number(text),
     "retracted": lambda text: text.lower() in YES,
     "url": lambda text: next(iter(links_in(text)), None),
     "open_access_url": lambda text: next((link for link in links_in(text) if link.startswith("http")), None),
