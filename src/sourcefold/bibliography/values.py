@@ -43,19 +43,22 @@ _ABSENT = re.compile(
     r"n/?a|nan|null|none|#n/a|-|\[no \w[\w ]* (?:available|found|listed)\]|\[anonymous\],?", re.I
 )
 _LONGEST_ABSENT = 30
+_OFTEN_REPEATED = frozenset(
+    {"year", "published", "venue", "volume", "issue", "pages", "first_page", "last_page", "publisher", "type"}
+)
 # Google Scholar cuts a long list of authors short.
 _MORE_AUTHORS = re.compile(r",? ?(?:\.\.\.|…)$")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?:(?!\d)|(?=[01]\d[0-3]\d\b))")
 _THOUSANDS = re.compile(r"(?<=\d)[,. ](?=\d{3}(?:[,. ]\d{3})*$)")
 # Excel turns the pages 3-10 into the third of October.
-_DATE_FOR_A_RANGE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[-. ]+\d\d|\d+([/.-])\d\d?\1\d+")
+DATE_FOR_A_RANGE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[-. ]+\d\d|\d+([/.-])\d\d?\1\d+")
 _DAY = re.compile(r"\d{8}|\d{4}[/-]\d\d?[/-]\d\d?/?")
 _SPREADSHEET_INTEGER = re.compile(r"(\d+)[.,]0+")
 # Ovid splits "No Pagination Specified" into a first and a last page. "146p" is a number of pages.
-_NO_PAGES = re.compile(r"no|specified|no[ -]pagination(?: specified)?|no-specified|n\.pag|\d+ ?pp?\.?", re.I)
+_NO_PAGES = re.compile(r"(?i:no|specified|no[ -]pagination(?: specified)?|no-specified|n\.pag)|\d+ ?pp?\.?")
 _PAGES_LABEL = re.compile(r"^pp?\.? +|^pp?\.")
 # Embase puts the authors' addresses where an article in press has no issue yet.
-_LONGEST_NUMBER = 60
+_LONGEST_ISSUE = 60
 _EMBASE_CITATION = re.compile(
     r"(?P<venue>.{1,400}?) \((?P<year>\d{4})\)(?: (?P<volume>[^ :(.]+)(?::(?P<issue>[^(.]+?))?)?"
     r"(?: SUPPL\.? ?\w*| Supplement ?\w*)?(?: \((?P<pages>[^()]+)\))?(?: Article Number: \S+)?"
@@ -80,10 +83,17 @@ def clean(slot: str, value: Any) -> Any:
         return _people(value)
     if slot == "named_ids":
         return _named_ids(value)
+    return _often_repeated(slot, value) if slot in _OFTEN_REPEATED else _from_text(slot, value)
+
+
+def _from_text(slot: str, value: str) -> Any:
     text = tidy(value)
     if len(text) < _LONGEST_ABSENT and _ABSENT.fullmatch(text):
         return None
     return _READERS.get(slot, _number)(text)
+
+
+_often_repeated = lru_cache(1 << 16)(_from_text)
 
 
 @lru_cache(256)
@@ -136,7 +146,7 @@ def _number(text: str) -> str | None:
         return text
     if whole := _SPREADSHEET_INTEGER.fullmatch(text):
         return whole[1]
-    return None if len(text) > _LONGEST_NUMBER or _DATE_FOR_A_RANGE.fullmatch(text) else text
+    return None if DATE_FOR_A_RANGE.fullmatch(text) else text
 
 
 def _pages(text: str) -> str | None:
@@ -148,6 +158,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("published", "issued"), _date),
     **dict.fromkeys(("pages", "first_page", "last_page"), _pages),
     "year": _year,
+    "issue": lambda text: None if len(text) > _LONGEST_ISSUE else _number(text),
     "retracted": lambda text: text.lower() in YES,
     "url": lambda text: next(iter(links_in(text)), None),
     "open_access_url": lambda text: next((link for link in links_in(text) if link.startswith("http")), None),
