@@ -84,6 +84,17 @@ def test_pdf_pages_by_position_or_printed_number(pages, expected):
     assert "".join(re.findall(r"<!-- page (\d)", read(PAPER, pages=pages))) == expected
 
 
+def test_an_abstracts_heading_does_not_hide_the_papers():
+    text = "# New methods\n\n## Abstract\n\n### Methods\n\nA.\n\n## Materials and methods\n\nB.\n\n## Results\n\nC."
+    assert read(text, section="Methods") == "### Methods\n\nA.\n\n## Materials and methods\n\nB."
+
+
+def test_a_list_of_references_gives_way_to_the_text():
+    cited = "".join(f"- Author {n}. On puffins and more puffins, volume {n}.\n" for n in range(40))
+    text = f"## Birds\n\n{PROSE * 3}In the end we counted eleven puffins there.\n\n## References\n\n{cited}"
+    assert "eleven puffins" in read(text, question="puffins", budget=200)
+
+
 def test_a_section_of_a_pdf_has_the_lines_of_its_own_pages():
     assert re.findall(r"<!-- page (\d)", read(PAPER, section="Methods")) == ["1", "2"]
     assert read(PAPER, section="Results").startswith("<!-- page 3: 119 -->\n## Results")

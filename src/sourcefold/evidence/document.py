@@ -68,6 +68,9 @@ class Document:
         title = shorten(tidy(heading_title(line)), _LONGEST_TITLE, "…")
         self.headings.append(Heading(title, level, start, len(self.text), parent))
 
+    def is_title(self, heading: Heading) -> bool:
+        return heading is self.headings[0] and heading.level == 1 and heading.end == len(self.text)
+
     def introduces(self, start: int) -> bool:
         """Whether the heading at `start` has text in its section, and not just further headings."""
         return start in self._introducing

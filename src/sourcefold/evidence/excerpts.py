@@ -75,7 +75,7 @@ class Excerpts:
 
     def _place_line(self, heading: Heading | None, page: PdfPage | None) -> str:
         path = heading.path() if heading else []
-        if path and path[0] is self._document.headings[0] and _is_title(path[0], self._document):
+        if path and self._document.is_title(path[0]):
             path = path[1:]
         number = printed = f"PDF page {page.number}" if page else ""
         if page and page.label and page.label != str(page.number):
@@ -90,7 +90,3 @@ class Excerpts:
             if line and fits(line := defused(f"§ {line}"), self._allowance):
                 return line
         return ""
-
-
-def _is_title(heading: Heading, document: Document) -> bool:
-    return heading.level == 1 and heading.end == len(document.text)

@@ -1,6 +1,7 @@
 """The order in which the sentences of some documents deserve a place in a prompt."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import compress, repeat
@@ -30,6 +31,9 @@ _HEADING_SHARE, _UNITS_TO_HALF_SHARE = 0.5, 10
 # `installing` also finds `installation`, though that counts for less than the word itself.
 _STEM = re.compile(r"([a-z]{4,}?)(?:(?<=([a-z]))\2)?(?:ations?|ions?|ments?|ing|ed|ly|es?|s)?")
 _STEM_SHARE = 0.5
+# The titles that a paper cites are short and full of its own terms, but they answer nothing.
+_REFERENCES = re.compile(r"[\d. ]*(?:references|bibliography|citations|(?:works|literature) cited)", re.I)
+_REFERENCE_SHARE = 0.3
 
 
 class Passage(NamedTuple):
@@ -75,6 +79,8 @@ class Passages:
             _with_headings(own, _with_neighbours(sentences, scores), sentences, scores)
             for own, sentences in zip(self._units, folded, strict=True)
         ]
+        for document, own, totals in zip(documents, self._units, self._scores, strict=True):
+            _demote_references(document, own, totals)
         self._best = max(map(max, self._scores), default=0.0) or 1.0
 
     def by_worth(self) -> Iterator[Passage]:
@@ -116,14 +122,19 @@ class Passages:
         return max(windows, key=score)
 
 
+def stem(word: str) -> str | None:
+    """What a folded English word shares with its other forms."""
+    return found[1] if (found := _STEM.fullmatch(word)) else None
+
+
 def _runs(queries: Sequence[Terms], by_stems: bool) -> Iterable[tuple[WordSequence, float, list[str]]]:
     """What to look for, each once: its share of the full weight, and the terms that it stands for."""
     runs: dict[tuple[str, ...], tuple[WordSequence, float, list[str]]] = {}
     for terms in queries:
         for term in filter(is_in_text, terms.wanted):
             own = [(run, 1.0) for run in matcher(terms).patterns[term].runs]
-            if by_stems and not term.phrase and (stem := _STEM.fullmatch(fold(term.text))):
-                own.append((WordSequence([stem[1]], inflect=False, prefix=True), _STEM_SHARE))
+            if by_stems and not term.phrase and (start := stem(fold(term.text))):
+                own.append((WordSequence([start], inflect=False, prefix=True), _STEM_SHARE))
             for run, share in own:
                 key = (*run.words[:-1], min(run.endings), "*" * run.prefix)
                 runs.setdefault(key, (run, share, []))[2].append(term.text)
@@ -168,3 +179,10 @@ def _with_headings(
             totals[at] += share * heading + _HEADING_SHARE * header * (unit.kind == "row")
             distance += 1
     return totals
+
+
+def _demote_references(document: Document, own: list[Unit], totals: list[float]) -> None:
+    for heading in document.headings:
+        if _REFERENCES.fullmatch(heading.title):
+            first, last = (bisect_left(own, (at,)) for at in (heading.start, heading.end))
+            totals[first:last] = [_REFERENCE_SHARE * each for each in totals[first:last]]

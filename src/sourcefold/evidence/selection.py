@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from math import inf
 
 from sourcefold.evidence.document import Document, Heading, Span
 from sourcefold.evidence.layout import GAP, defused
+from sourcefold.evidence.passages import stem
 from sourcefold.model import UsageError
 from sourcefold.text.cleaning import fold, shorten, tidy, words
 from sourcefold.text.markdown import heading_title
@@ -23,7 +25,9 @@ def section_spans(document: Document, name: str) -> list[Span]:
         advice = "pages or a question" if document.pages else "a question"
         raise UsageError(f"the text has no headings, so it has no section {_shown(name)}; give {advice}")
     name = tidy(heading_title(name.lstrip("§ ")))
-    found = _named(document.headings, name)
+    # The document's own title often has the words of one of its sections.
+    inner_headings = [each for each in document.headings if not document.is_title(each)]
+    found = _named(inner_headings, name) or _named(document.headings[:1], name)
     if not found and " > " in name:
         outermost, *inner = name.split(" > ")
         found = _named(document.headings, outermost)
@@ -36,7 +40,7 @@ def section_spans(document: Document, name: str) -> list[Span]:
             raise UsageError(f"there is no section {_shown(name)}; did you mean {_listed(nearest)}?")
         outer = [each.title for each in sorted(document.headings, key=lambda each: each.level)]
         raise UsageError(f"there is no section {_shown(name)}; the outline has {_listed(outer)}")
-    return _merged((each.start, each.end) for each in found)
+    return _merged(sorted((each.start, each.end) for each in found))
 
 
 def _named(headings: list[Heading], name: str) -> list[Heading]:
@@ -50,15 +54,21 @@ def _named(headings: list[Heading], name: str) -> list[Heading]:
         lambda title: own.strip() and not folded.replace(".", "").isdigit() and own in _spaced(title),
     ]
     titles = [fold(each.title) for each in headings]
+    found: list[Heading] = []
     for test in tests:
-        if found := [each for each, title in zip(headings, titles, strict=True) if test(title)]:
-            # The document's own title often has the words of one of its sections.
-            return [each for each in found if each is not headings[0] or each.level > 1] or found
-    return []
+        # An abstract's own "Methods" must not hide the paper's "Materials and methods".
+        level = min((each.level for each in found), default=inf)
+        above = {outer for each in found for outer in each.path()}
+        found += [
+            each
+            for each, title in zip(headings, titles, strict=True)
+            if each.level < level and each not in above and test(title)
+        ]
+    return found
 
 
 def _spaced(folded: str) -> str:
-    return f" {' '.join(word.removesuffix('s') or word for word in words(folded))} "
+    return f" {' '.join(stem(word) or word for word in words(folded))} "
 
 
 def _unnumbered(title: str) -> str:
