@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
 from sourcefold.model import SourceError
+from sourcefold.reading.jats import from_jats, is_jats
 from sourcefold.reading.jobs import Extract, Job
 from sourcefold.reading.markup import from_html
 from sourcefold.reading.page_lines import without_page_lines
@@ -45,6 +46,8 @@ def _by_kind(job: Job) -> Extract:
         return from_pdf(job)
     if unsure or _TEXT_TYPE.fullmatch(media_type):
         _, text = html_to_unicode(job.content_type, job.body)
+        if is_jats(text):
+            return from_jats(job.body)
         if "html" in media_type and text.count("\0", 0, 4096) < 8:
             return from_html(text, job)
         if "\0" not in text[:4096]:

@@ -29,6 +29,7 @@ class Extract(Struct, frozen=True, kw_only=True, tag=True):
     """Another try may give more."""
     is_pdf: bool = False
     is_jats: bool = False
+    """It is a whole paper in JATS."""
     pdf_link: str | None = None
     """Where the paper is, if this is only its abstract page."""
     moved_to: str | None = None

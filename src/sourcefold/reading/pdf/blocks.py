@@ -11,10 +11,18 @@ from sourcefold.text.cleaning import is_unspaced
 
 type Block = list[Line]
 
+USUAL_HEADING = re.compile(
+    r"(?:\d\.? +)?(?:abstract|introduction|background|(?:materials? and )?methods|results(?: and discussion)?"
+    r"|discussion|conclusions?|acknowledge?ments?|references|bibliography)",
+    re.I,
+)
 _SENTENCE_END = re.compile(r"[.!?:。][\"'”’)\]]*$")
+_SUBSECTION = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)+\.? [A-Z]")
 _HYPHENATED = re.compile(r"(?<=[^\s-])[-‐]$")
 _ITEM = re.compile(r"[•◦▪‣∙–-] |\(?(?:[a-z]|[ivx]+)[.)] ")
 _NUMBER = re.compile(r"(?<!\S)[-−+(]?\d\S*")
+_OPEN_ADDRESS = re.compile(r"(?:https?:|www\.|\b10\.\d{4,}/)(?:\S*[/._=])?$")
+_REST_OF_ADDRESS = re.compile(r"(?!https?:|www\.)(?://|[\w~%-]+[./_=-][\w-])")
 # In characters. A shorter line ended because its author meant it to.
 _SHORTEST_WRAPPED = 30
 _DEEPEST_INDENT = 60
@@ -64,7 +72,9 @@ def _starts_block(line: Line, block: Block, body: Body) -> bool:
     goes_on = line.text[0].islower() and not _SENTENCE_END.search(last.text) and not line.fixed_width
     if drop < -1:  # The top of the next column.
         return not goes_on or len(last.text) < _SHORTEST_WRAPPED
-    if drop > body.pitch * 1.25:
+    if drop > body.pitch * 1.25 or (len(block) == 1 and USUAL_HEADING.fullmatch(last.text) and not goes_on):
+        return True
+    if line.bold and last.bold and _SUBSECTION.match(line.text):
         return True
     if line.bold != last.bold and not goes_on:
         return line.bold or block[0].bold
@@ -82,6 +92,8 @@ def as_prose(block: Block) -> str:
     for line, following in pairwise(block):
         if _HYPHENATED.search(line.text) and following.text[0].isalnum() and not _is_row(line):
             parts += [line.text[:-1], BREAK]
+        elif _OPEN_ADDRESS.search(line.text[-300:]) and _REST_OF_ADDRESS.match(following.text):
+            parts.append(line.text)
         elif is_unspaced(line.text[-1]) and is_unspaced(following.text[0]) and line.text[-1] < "가":
             parts += [line.text, "" if line.right > following.right - 2 * line.size and len(line.text) > 15 else "\n"]
         elif _is_wrapped(line, following):

@@ -23,6 +23,8 @@ from sourcefold.reading.pdf.runs import runs_of
 _TIME_SHARE = 0.6
 _MOST_BOOKMARKS = 3000
 _BLOCK_MARK = re.compile(r"^(?=#+(?: |$)|```|~~~|\$\$|>)", re.M)
+# What PDFium makes of such a font: dingbats, or characters for private use.
+_NO_LETTER = re.compile("[\\u2460-\\u27bf\\ue000-\\uf8ff]")
 _END_OF_PAGE = "\f"
 _WORD_OVER_PAGES = re.compile(rf"(?<=[^\W\d]{{2}})-{_END_OF_PAGE}([a-zß-ÿ]\S*+) ?")
 
@@ -51,6 +53,8 @@ def _read(document: pdfium.PdfDocument, job: Job) -> Extract:
     text = "\n\n".join(
         f"{page_line(at + 1, document.get_page_label(at))}\n{each}".rstrip() for at, each in enumerate(texts)
     )
+    if 2 * len(_NO_LETTER.findall(text)) > len(text):
+        raise SourceError("invalid_response", "the PDF's fonts do not say what their letters are, so it needs OCR")
     shortfall = None
     if len(pages) < len(document):
         setting = "the timeout" if hurried else "`read.max_pdf_pages`"

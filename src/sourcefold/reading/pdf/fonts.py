@@ -9,12 +9,13 @@ from sourcefold.text.cleaning import visible
 _ITALIC, _FORCE_BOLD = 1 << 6, 1 << 18
 _BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi|-medi(?!um))|^(?:CM|SF|EC)(?:SS)?(?:BX|SX|B\d)|[.-]B[dI]?(?:$|\+)|T[BX]I?$")
 _ITALIC_NAME = re.compile(r"(?i:ital|obli|slant)|^(?:CM|SF|EC)(?:BX)?(?:TI|SL)|[.-]B?It?(?:$|\+)")
-_FIXED_NAME = re.compile(r"(?i:mono(?!type)|courier|consol|menlo|monl|typewriter|code)|^(?:CM|SF|EC)\w{0,2}TT|^t1?xtt")
+_FIXED_NAME = re.compile(r"(?i:mono(?!type)|courier|consol|menlo|monl|typewriter|(?<!uni)code)|^(?:CM|SF|EC)\w{0,2}TT|^t1?xtt")
 
 _LIGATURES = dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 # A font from TeX that has no table of Unicode values gives its own codes, which are these.
 _TEX_LIGATURES = re.compile(r"[\x1b-\x1f](?=[a-z])|(?<=[a-z])[\x1b-\x1f]|[\x0b\x0c\x0e](?=[a-z]{2})")
 _TEX_LETTERS = dict(zip("\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e", "ff fi fl ffi ffl ff fi ffi".split(), strict=True))
+_SYMBOL_FONTS = {"CMSY": ("CMSY", "CMBSY", "LMMathSymbols"), "CMEX": ("CMEX", "LMMathExtension")}
 _TEX_SYMBOLS = {
     "CMSY": str.maketrans("016hik", "′∞\u0338⟨⟩‖", "7"),
     "CMEX": str.maketrans(
@@ -50,5 +51,5 @@ def font_named(name: str, flags: int) -> Font:
         bold=bool(flags & _FORCE_BOLD or _BOLD_NAME.search(name)),
         italic=bool(flags & _ITALIC or _ITALIC_NAME.search(name)),
         fixed_width=bool(_FIXED_NAME.search(name)),
-        symbols=name[:4] if name[:4] in _TEX_SYMBOLS else "",
+        symbols=next((family for family, names in _SYMBOL_FONTS.items() if name.startswith(names)), ""),
     )

@@ -12,10 +12,11 @@ _BROKEN = re.compile(rf"(?<![^\s{BREAK}])([^\s{BREAK}]*+){BREAK}(?=([^\s{BREAK}]
 _LAST, _FIRST = re.compile(rf"(?<!{_LETTERS}){_LETTERS}*+$"), re.compile(rf"{_LETTERS}*")
 _ADDRESS = re.compile(r"://|www\.|@|10\.\d{4,}/")
 _KEEP_THEIR_HYPHEN = frozenset("self well cross half ill quasi".split())
-_FOLLOW_A_HYPHEN = frozenset("based specific related dependent induced driven level scale".split())
+_FOLLOW_A_HYPHEN = frozenset("based specific related dependent induced driven level scale dimensional only".split())
+_MEASURES = frozenset("one two three four five first second third low high long short left right".split())
 _CONJUNCTIONS = frozenset("and or und oder".split())
 # These are words too, but seldom at the edge of a compound with a hyphen.
-_AFFIXES = STOP_WORDS | frozenset("pre pro con com sub dis mis per inter able less ness ing ment ally".split())
+_AFFIXES = STOP_WORDS | frozenset("pre pro con com cor un in re sub dis mis per inter able less ness ing ment ally".split())
 _ENOUGH_BREAKS = 8
 
 
@@ -53,7 +54,9 @@ class _Spelling:
             return "-"
         if len(a + b) > 7 and len(b) > 3 and (a + b)[:-1] in self._stems:
             return ""
-        if a in _KEEP_THEIR_HYPHEN or b in _FOLLOW_A_HYPHEN:
+        if a in _KEEP_THEIR_HYPHEN or (b in _FOLLOW_A_HYPHEN and a not in _AFFIXES):
+            return "-"
+        if a in _MEASURES and len(b) > 3 and b in self.words:
             return "-"
         if a in self.words and b in self.words:
             is_in_a_chain = before.endswith(f"-{left}") or after.startswith(f"{right}-")

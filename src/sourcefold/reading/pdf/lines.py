@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from sourcefold.reading.pdf.runs import Run
 from sourcefold.text.exponents import lowered, raised
@@ -13,6 +14,7 @@ _SCRIPT_SIZE, _SMALLEST_SCRIPT = 0.87, 0.42
 # These are shares of the type's size.
 _RAISED_BY, _LOWERED_BY, _SAME_LINE = 0.15, 0.06, 0.62
 _SPACE, _SURE_SPACE, _COLUMN_GAP = 0.14, 0.25, 1.8
+_SPARSE = 0.72
 _ORDINAL = re.compile(r"st|nd|rd|th")
 _NEGATED = re.compile("\u0338 ?(.)")
 _ALPHANUMERIC = re.compile(r"\w")
@@ -67,10 +69,9 @@ def _is_beside(run: Run, anchor: Run, last: Run) -> bool:
     size, offset = max(run.size, anchor.size), abs(run.baseline - anchor.baseline)
     if offset < 0.2 * size and min(run.size, anchor.size) > _SMALLEST_SCRIPT * size:
         return True
-    goes_on = run.left > last.left - size
-    if _weight(run)[0] and _weight(anchor)[0]:
-        return goes_on and offset < _SAME_LINE * size
-    return goes_on and offset < 1.5 * size and run.left < last.right + size
+    if abs(run.left - last.right) < size and not (_weight(run)[0] and _weight(anchor)[0]):
+        return offset < 1.5 * size
+    return run.left > last.left - size and offset < _SAME_LINE * size
 
 
 def _line(runs: list[Run]) -> Line:
@@ -79,17 +80,20 @@ def _line(runs: list[Run]) -> Line:
     if "\u0338" in text:
         text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", found[1] + "\u0338"), text)
     worded = [run for run in runs if run.size > _SCRIPT_SIZE * main.size and _weight(run)[0]] or runs
+    right = max(run.right for run in runs)
+    # PDFium shows a gap inside one run as a single space, so there only the line's width tells.
+    is_sparse = " " in text and text.isascii() and not text.isupper() and right - runs[0].left > _SPARSE * main.size * len(text)
     return Line(
         text=text.replace("LᴬTEX", "LaTeX").strip(),
         size=round(main.size, 1),
         left=runs[0].left,
-        right=max(run.right for run in runs),
+        right=right,
         baseline=main.baseline,
         direction=main.direction,
         bold=worded[0].font.bold and sum(len(run.text) * (1 if run.font.bold else -4) for run in worded) > 0,
         italic=all(run.font.italic for run in worded),
         fixed_width=all(run.font.fixed_width for run in worded),
-        has_columns=any(b.left - a.right > _COLUMN_GAP * main.size for a, b in zip(runs, runs[1:], strict=False)),
+        has_columns=is_sparse or any(b.left - a.right > _COLUMN_GAP * main.size for a, b in pairwise(runs)),
     )
 
 

@@ -4,29 +4,41 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from sourcefold.reading.pdf.lines import Line
 
 _REPEATS = 3
 _NUMBER = re.compile(r"(?<!\d)\d{1,6}(?!\d)")
 _PAGE_NUMBER = re.compile(r"\W*\d+\W*")
+_CAPTION = re.compile(r"(?i:.*\b(?:fig\.?|figure|table|chapter|section|step|question) S?)")
 _LINE_NUMBER = re.compile(r"(\d{1,5})(?: +|$)")
 _NUMBERED_LINES = 10
 
 
+class _Mark(NamedTuple):
+    """What a running line has in common with those on other pages."""
+
+    place: int
+    text: str
+    offset: int | None = None
+    """How far a number that was taken out of `text` is from the page's."""
+
+
 def without_running_lines(pages: list[list[Line]], body_size: float) -> list[list[Line]]:
-    """Each stays where it first stands, since it may be all that names the journal or the chapter."""
+    """One stays where it first stands, since it may be all that names the journal or a table's columns."""
     marks = [
         {line: set(_marks(line, number)) for line in _outermost(page, body_size)}
         for number, page in enumerate(pages)
     ]
     counts = Counter(mark for page in marks for mark in set().union(*page.values()))
-    seen: set[object] = set()
+    seen: set[_Mark] = set()
     dropped = set()
-    for page in marks:
+    for number, page in enumerate(marks):
         for line, own in page.items():
             repeated = {mark for mark in own if counts[mark] >= _REPEATS}
-            if repeated & seen or (repeated and _PAGE_NUMBER.fullmatch(line.text)):
+            counts_pages = any(mark.offset is not None for mark in repeated)
+            if repeated & seen or (counts_pages and (number or _PAGE_NUMBER.fullmatch(line.text))):
                 dropped.add(line)
             seen |= repeated
     return [[line for line in page if line not in dropped] for page in pages]
@@ -38,17 +50,18 @@ def _outermost(page: list[Line], body_size: float) -> list[Line]:
     upright = sorted((line for line in page if line.direction == (1, 0)), key=lambda line: line.baseline)
     for lines in (upright[:5], upright[:-6:-1]):
         gaps = (at for at, (a, b) in enumerate(pairwise(lines), 1) if abs(a.baseline - b.baseline) > 1.7 * body_size)
-        found += [line for line in lines[: next(gaps, 0)] if line.size < 1.25 * body_size]
+        found += [line for line in lines[: next(gaps, 0)] if line.size < 1.4 * body_size]
     return found
 
 
-def _marks(line: Line, page: int) -> Iterator[object]:
-    """What would be the same on another page: its text, perhaps with a number that goes up with the page's."""
+def _marks(line: Line, page: int) -> Iterator[_Mark]:
     place = round(line.baseline / 4)
-    yield place, line.text
+    yield _Mark(place, line.text)
     numbers = list(_NUMBER.finditer(line.text))
     for found in numbers[:1] + numbers[-2:]:
-        yield place, line.text[: found.start()], int(found[0]) - page, line.text[found.end() :]
+        rest = line.text[: found.start()] + line.text[found.end() :]
+        if not _CAPTION.fullmatch(line.text[: found.start()]):
+            yield _Mark(place, rest, int(found[0]) - page)
 
 
 def without_line_numbers(pages: list[list[Line]]) -> list[list[Line]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import takewhile
+from itertools import groupby
 
 from sourcefold.model import Author, Hit
 from sourcefold.reading.pdf.blocks import Body, as_prose
@@ -13,7 +13,8 @@ from sourcefold.text.cleaning import tidy, words
 from sourcefold.text.dates import parse_date
 from sourcefold.text.identifiers import clean_ids
 
-_TOP_LINES = 15
+_TOP_LINES = 12
+_FULL_TITLE = 4
 _LONGEST_VALUE = 5000
 _NO_TITLE = re.compile(r"untitled|microsoft word|.*\.(?:pdf|dvi|docx?|tex|txt|indd|qxd)$|[!-~]*$", re.I)
 _ARXIV_STAMP = re.compile(r"arXiv:(\S+?)(v\d+) +\[[\w.-]+\] +(\d+ \w+ \d{4})")
@@ -26,13 +27,23 @@ def title_of(declared: str, page: list[Line], body: Body) -> str:
         return declared
     lines = [line for line in page if line.direction == (1, 0) and len(line.text) > 3]
     top = sorted(lines, key=lambda line: -line.baseline)[:_TOP_LINES]
-    if not top:
-        return declared
-    first = max(top, key=lambda line: line.size)
-    if first.size < 1.15 * body.size and declared:
-        return declared
-    largest = list(takewhile(lambda line: line.size == first.size, top[top.index(first) :]))
-    return tidy(rejoined(as_prose(largest if len(largest) <= 4 else [first]))).rstrip(_FOOTNOTE_MARKS)
+    groups = [
+        list(each)
+        for (size, bold), each in groupby(top, lambda line: (line.size, line.bold))
+        if size > 1.1 * body.size or (bold and size >= body.size and not body.bold)
+    ]
+    if not groups:
+        return declared or (top[0].text if top else "")
+    best = max(groups, key=lambda lines: lines[0].size)
+    if _word_count(best) < _FULL_TITLE:
+        # A figure's label may be larger than the title above it.
+        above = (each for each in groups[: groups.index(best)] if _word_count(each) > _FULL_TITLE)
+        best = next((each for each in above if each[0].size > 1.3 * body.size), best)
+    return tidy(rejoined(as_prose(best if len(best) <= 4 else best[:1]))).rstrip(_FOOTNOTE_MARKS)
+
+
+def _word_count(lines: list[Line]) -> int:
+    return sum(len(line.text.split()) for line in lines)
 
 
 def described(value: Callable[[str], str], title: str, opening: list[Line]) -> Hit | None:
