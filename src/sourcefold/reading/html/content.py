@@ -22,7 +22,7 @@ def main_content(body: HtmlElement, voted_text: str, metadata: Metadata, url: st
     is_thread = metadata.kind == "forum" or threads.is_thread(body, sizes, url)
     if is_thread:
         threads.clear_frames(body, sizes)
-    furniture.clear(body, sizes, is_thread=is_thread)
+    furniture.clear(body, sizes, keep_comments=is_thread and not threads.has_answers(body, sizes))
     core = _core(body, sizes)
     container = _widened(core, sizes, is_thread)
     if is_thread:
@@ -44,15 +44,12 @@ def _core(body: HtmlElement, sizes: Sizes) -> HtmlElement:
         inner = next((each for each in body if sizes[each].voted >= wanted), None)
         if inner is None or inner.tag in ("p", "pre", *HEADINGS):
             break
+        if inner.tag == "table" and holds(inner, "th"):
+            break
         body = inner
-        if inner.tag in BLOCKS and inner.tag not in _PARTS and not _is_part(inner):
+        if inner.tag in BLOCKS and inner.tag not in _PARTS:
             core = inner
     return core
-
-
-def _is_part(element: HtmlElement) -> bool:
-    """Whether its parent has paragraphs of its own, which it continues."""
-    return element.tag == "td" and holds(element.getparent().getparent(), "th")
 
 
 def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
@@ -63,17 +60,25 @@ def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
             break
         now, then = sizes[best], sizes[outer]
         good = then.prose - now.prose + then.technical - now.technical
-        has_twin = inner.tag != "article" and any(
-            each is not inner and style_of(each) == style_of(inner) and sizes[each].prose and (inner.get("class") or inner.tag == "section") for each in outer
-        )
+        has_twin = _has_twin(inner, sizes)
         if is_thread:
             is_better = 3 * good > then.text - now.text or (has_twin and good > 0)
         else:
             is_better = 2 * good > then.text - now.text and (has_twin or then.technical > now.technical)
+            # A manual may say what it is about beside its title, outside the body of its text.
+            is_better |= bool(now.technical) and then.linked == now.linked and outer.find("*/h1") is not None
         if is_better:
             best = outer
         inner = outer
     return best
+
+
+def _has_twin(element: HtmlElement, sizes: Sizes) -> bool:
+    """Whether the same template gave it a neighbour with prose. A second `article` is another story."""
+    if element.tag == "article" or not (element.get("class") or element.tag == "section"):
+        return False
+    others = (each for each in element.getparent() if each is not element)
+    return any(style_of(each) == style_of(element) and sizes[each].prose for each in others)
 
 
 def _is_main(element: HtmlElement) -> bool:
@@ -88,7 +93,7 @@ def _marked_as_main(container: HtmlElement) -> HtmlElement | None:
 def _drop_menus(container: HtmlElement, sizes: Sizes) -> None:
     """Where nothing marks the content's bounds, links before or after all the votes are menus."""
     for element in _outside_the_votes(container, sizes):
-        if 2 * sizes[element].linked > sizes[element].text and not holds(element, *HEADINGS):
+        if sizes[element].is_mostly_links and not holds(element, *HEADINGS):
             sizes.remove(element)
 
 
@@ -118,8 +123,8 @@ def _trim_story(container: HtmlElement, sizes: Sizes) -> None:
         size = sizes[element]
         if element.tag in ("table", *HEADINGS) or not size.text:
             continue
-        is_links = element.tag in BLOCKS and 2 * size.linked > size.text and not size.prose
-        if not size.voted and (is_links or _is_a_picture(element)):
+        is_links = element.tag in BLOCKS and size.is_mostly_links and not size.prose
+        if (not size.voted and (is_links or _is_a_picture(element))) or _is_excerpts(element):
             sizes.remove(element)
         elif element.tag not in ("ul", "ol", "p"):
             pending += element
@@ -130,8 +135,18 @@ def _continues_the_text(element: HtmlElement, sizes: Sizes) -> bool:
         return element.tag != "h1" and (after := element.getnext()) is not None and sizes[after].prose > 0
     if element.tag == "table" or holds(element, "th") or furniture.is_a_section(element, sizes):
         return True
-    is_among_paragraphs = any(sizes[each].voted for each in element.getparent().iterchildren("p"))
+    if sizes[element].prose and element.get("class") and any(
+        sizes[each].voted and each.get("class") == element.get("class") for each in element.getparent()
+    ):
+        return True
+    paragraphs = element.getparent().findall("p")
+    is_among_paragraphs = any(sizes[each].voted for each in paragraphs) or sum(sizes[each].prose > 0 for each in paragraphs) > 2
     return element.tag in ("p", "ul", "ol", "dl", "blockquote") and is_among_paragraphs
+
+
+def _is_excerpts(element: HtmlElement) -> bool:
+    """Whether it lists other stories, each by a link and its first words."""
+    return len(element) > 2 and all(holds(each, "a") and text_of(each).endswith(("...", "…", "…]")) for each in element)
 
 
 def _is_a_picture(element: HtmlElement) -> bool:

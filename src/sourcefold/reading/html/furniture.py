@@ -4,33 +4,42 @@ A tag or a class name only raises suspicion. What the element holds decides.
 """
 
 import re
+from itertools import islice
 
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.threads import COMMENTS
 from sourcefold.reading.html.tree import BLOCKS, HEADINGS, drop, holds, is_inside, names_of, text_of
-from sourcefold.reading.html.votes import Size, Sizes
+from sourcefold.reading.html.votes import Sizes
+from sourcefold.text.cleaning import words
 
-# Elements with these names are furniture even when they hold paragraphs.
-_WORDY = frozenset(
-    "sidebar footer cookie cookies consent gdpr newsletter subscribe subscription signup modal popup bio "
-    "disclaimer promo advert advertisement sponsored outbrain taboola signature navbox paywall cta "
+_SELLING = frozenset(
+    "newsletter subscribe subscription signup promo ad ads advert advertisement sponsored cta credit".split()
+)
+# Elements with these names or tags are furniture even when they hold paragraphs.
+_WORDY = (_SELLING - {"ad", "ads", "credit"}) | frozenset(
+    "sidebar footer cookie cookies consent gdpr modal popup bio disclaimer outbrain taboola signature navbox "
     "recommended recommendations respond".split()
 )
+_WORDY_TAGS = ("footer", "form", "dialog", "noscript")
 _BRIEF = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs toc pagination pager paginator share sharing social "
-    "related ad ads banner toolbar actions tags byline meta metadata author authors widget feedback skip "
-    "editsection catlinks login print button btn dropdown tooltip vote votes voting reactions rating avatar "
+    "related ad ads banner toolbar actions tags byline meta metadata author authors widget feedback skip jump "
+    "editsection catlinks login print button btn dropdown tooltip popover spinner overlay vote votes voting reactions rating avatar "
     "popular trending prev next credit copyright controls userinfo timestamp date noprint follow".split()
 )
-_TAGS = frozenset({"nav", "aside", "footer", "form", "dialog", "button", "menu", "label", "noscript"})
+_BRIEF_TAGS = ("nav", "aside", "button", "menu", "label")
 _ROLES = frozenset(
     "navigation banner complementary contentinfo search dialog alertdialog menu menubar toolbar tooltip".split()
 )
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _UNSEEN_NAME = re.compile(
-    r"(?:^|\s)(?:(?:u-)?sr-?[oO]nly|(?:u-)?visually-?hidden|screen-reader-(?:text|only)|headerlink|mw-editsection)(?:\s|$)"
+    r"(?:^|\s)(?:[\w-]*?(?:sr-?[oO]nly|_sr-text|visible-sr|screen-reader-(?:text|only))|(?:u-)?visually-?hidden|headerlink|mw-editsection)(?:\s|$)"
 )
+_MENUS_AND_DIALOGS = (
+    ".//nav | .//div[@role = 'dialog' or @role = 'alertdialog' or contains(@id, 'consent') or contains(@id, 'Cookie')]"
+)
+_SENTENCE = re.compile(r"\w \S+ \S+ \S*[^\W\d][.!?](?: |$)|。")
 _FOLDED = re.compile(r"tab(?!le)|panel|collaps|accordion|spoiler|answer|abstract|section", re.I)
 
 
@@ -41,6 +50,20 @@ def place_streamed_parts(root: HtmlElement) -> None:
         if (place := places.pop(part.get("id")[2:], None)) is not None and part not in place.iterancestors():
             part.attrib.clear()
             place.addprevious(part)
+
+
+def drop_menus_and_dialogs(root: HtmlElement) -> None:
+    """These are plain from their markup, and a long notice about cookies could win the vote."""
+    for element in root.xpath(_MENUS_AND_DIALOGS):
+        if holds(element, "main", "article", "h1", "pre"):
+            continue
+        if element.tag == "nav":
+            # A page may leave it unclosed, or use it for a table of contents that is all the page has.
+            is_furniture = not (holds(element, "p") and 2 * sum(len(each.text_content()) for each in element.iter("a")) < len(element.text_content())) and not is_inside(element, "main", "article")
+        else:
+            is_furniture = holds(element, "button") and holds(root, "main", "article", "h1")
+        if is_furniture:
+            drop(element)
 
 
 def drop_unseen(root: HtmlElement) -> None:
@@ -59,7 +82,7 @@ def drop_unseen(root: HtmlElement) -> None:
                 drop(element)
 
 
-def clear(root: HtmlElement, sizes: Sizes, *, is_thread: bool) -> None:
+def clear(root: HtmlElement, sizes: Sizes, *, keep_comments: bool) -> None:
     """Remove the furniture in `root`."""
     votes = sizes[root].voted
     pending = list(root)
@@ -68,34 +91,71 @@ def clear(root: HtmlElement, sizes: Sizes, *, is_thread: bool) -> None:
         size = sizes[element]
         if not size.text:
             continue
-        if 2 * size.voted <= votes and _is_furniture(element, size, sizes, is_thread):
+        if 2 * size.voted <= votes and _is_furniture(element, sizes, keep_comments):
             sizes.remove(element)
         elif element.tag not in ("pre", *HEADINGS):
             pending += element
 
 
-def _is_furniture(element: HtmlElement, size: Size, sizes: Sizes, is_thread: bool) -> bool:
-    names = names_of(element)
-    is_marked = element.tag in _TAGS or element.get("role") in _ROLES
-    is_comments = not is_thread and not names.isdisjoint(COMMENTS)
-    is_wordy = not names.isdisjoint(_WORDY)
-    if not (is_marked or is_comments or is_wordy or not names.isdisjoint(_BRIEF)):
+def _is_furniture(element: HtmlElement, sizes: Sizes, keep_comments: bool) -> bool:
+    names, size = names_of(element), sizes[element]
+    is_comments = not (keep_comments or names.isdisjoint(COMMENTS))
+    may_be_long = is_comments or element.tag in _WORDY_TAGS or not names.isdisjoint(_WORDY)
+    if not (may_be_long or element.tag in _BRIEF_TAGS or element.get("role") in _ROLES or names & _BRIEF):
         return False
-    if element.tag in HEADINGS or element.tag in ("td", "th", "tr", "dt", "code"):
+    if _is_part_of_the_text(element, sizes):
         return False
-    if element.tag not in BLOCKS and _is_in_a_sentence(element):
-        return False
-    if is_comments and any(not names_of(each).isdisjoint(COMMENTS) for each in element.iterdescendants("div", "li", "ol", "ul", "article")):
+    if is_comments and any(names_of(each) & COMMENTS for each in element.iterdescendants("div", "li", "article")):
         return True
-    if size.technical or (element.tag == "button" and holds(element, *HEADINGS)):
+    if size.technical:
         return False
-    if element.tag == "nav" or element.get("role") == "navigation" or 2 * size.linked > size.text:
-        return not (element.get("role") in ("note", "doc-footnote") or "footnote" in names)
-    if is_a_section(element, sizes) or (element.tag != "footer" and _has_data(element)):
+    if element.tag == "nav" or element.get("role") == "navigation" or _lists_other_pages(element, sizes):
+        return True
+    if is_a_section(element, sizes) and (_is_named_for_its_heading(element) or not size.is_mostly_links):
         return False
-    if is_wordy or is_comments or element.tag in ("footer", "form", "dialog", "noscript"):
-        return 2 * size.voted < size.text or not size.prose
-    return not size.prose and not (element.tag in ("p", "aside") and 2 * size.voted > size.text)
+    if size.is_mostly_links:
+        return "footnote" not in names and not ("toc" in names and _is_an_index(element))
+    if element.tag != "footer" and holds(element, "th") and holds(element, "td"):
+        return False
+    if _interrupts_the_text(element, sizes):
+        return False
+    if may_be_long:
+        return not (size.is_voted and size.prose)
+    return not (size.prose or (element.tag in ("p", "aside") and size.is_voted))
+
+
+def _is_part_of_the_text(element: HtmlElement, sizes: Sizes) -> bool:
+    if element.tag in ("td", "th", "tr", "dt", "code"):
+        return True
+    heading = next(element.iter(*HEADINGS), None)
+    if heading is not None and sizes[heading].text == sizes[element].text:
+        return element is heading or element.tag == "button" or sizes[heading].is_voted
+    return element.tag not in BLOCKS and _is_in_a_sentence(element)
+
+
+def _is_an_index(contents: HtmlElement) -> bool:
+    """A table of contents that leads to other pages may be all that its own page is for."""
+    is_for_this_page = any(link.get("href", "").startswith("#") for link in contents.iter("a"))
+    parent = contents.getparent()
+    return not is_for_this_page and holds(parent, "h1") and 2 * len(text_of(contents)) > len(text_of(parent))
+
+
+def _lists_other_pages(element: HtmlElement, sizes: Sizes) -> bool:
+    return not sizes[element].is_voted and sum(sizes[each].is_mostly_links for each in element.iter(*HEADINGS)) > 1
+
+
+def _is_named_for_its_heading(section: HtmlElement) -> bool:
+    return words(section.get("id", "")) == [each for each in words(text_of(next(section.iter(*HEADINGS)))) if not each.isdecimal()]
+
+
+def _interrupts_the_text(element: HtmlElement, sizes: Sizes) -> bool:
+    """Whether it is a sentence or more among the content's paragraphs, with nothing to click on."""
+    has_controls = holds(element, "button", "label", "form") or element.tag in ("form", "button", "noscript")
+    if has_controls or names_of(element) & _SELLING or (sizes[element].linked and element.tag != "aside"):
+        return False
+    before = islice(element.itersiblings(preceding=True), 3)
+    is_among = any(each.tag in ("p", "pre", *HEADINGS) and sizes[each].is_voted for each in before)
+    return is_among and bool(_SENTENCE.search(text_of(element)))
 
 
 def _is_in_a_sentence(element: HtmlElement) -> bool:
@@ -104,19 +164,15 @@ def _is_in_a_sentence(element: HtmlElement) -> bool:
     return len(around.split()) + len((element.tail or "").split()) > 2 or is_inside(element, "dt", "th", "code")
 
 
-def _has_data(element: HtmlElement) -> bool:
-    return holds(element, "th") and holds(element, "td")
-
-
 def is_a_section(element: HtmlElement, sizes: Sizes) -> bool:
     """Whether it is a heading and its text, among others of the same rank that were voted for."""
     heading = next(element.iter(*HEADINGS), None)
-    if heading is None or not holds(element, "p", "li") or holds(element, "button", "label"):
+    if heading is None or not holds(element, "p", "li", "dd", "td") or holds(element, "button", "label"):
         return False
     if not text_of(element).startswith(text_of(heading)):
         return False
     neighbours = (element.getprevious(), element.getnext())
-    return element.tag in ("section", "div") and any(
+    return element.tag in ("section", "div", "aside") and any(
         each is not None
         and sizes[each].text
         and (
