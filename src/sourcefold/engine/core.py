@@ -183,10 +183,13 @@ class Engine:
             recorder.save(findings, report, reranking)
         return report
 
-    async def search_until(self, deadline: float, text: str, criteria: Criteria) -> Report:
+    async def search_until(
+        self, deadline: float, text: str, criteria: Criteria, stop: Stop | None = None
+    ) -> Report:
         """A search that is one step of a longer task."""
         return await self.search(
-            make_search(text, criteria, now()), {"timeout": max(deadline - clock(), 0.001)}
+            make_search(text, criteria, now()),
+            {"timeout": max(deadline - clock(), 0.001), "stop": stop, "rerank": False},
         )
 
     async def read(self, target: str | Work, deadline: float) -> Page:

@@ -1,5 +1,6 @@
 """The publisher's page for a Google News result, whose link does not tell where that is."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.stories import SIMILARITY, copy_link
 from sourcefold.model import Hit, Page, Refusal, SourceError, UsageError, Work
+from sourcefold.query.arguments import Criteria
 from sourcefold.runtime.deadline import clock
 from sourcefold.text.cleaning import words
 from sourcefold.text.urls import host
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from sourcefold.engine.core import Engine
 
 _SEARCH_SHARE = 0.6
+_SIGNS = str.maketrans(dict.fromkeys('"“”():[]|&', " "))
 _MOST_PAGES = 2
 # A story's headline stands within so many characters of its start.
 _OPENING = 600
@@ -45,7 +48,7 @@ async def read_story(engine: Engine, work: Work, deadline: float, fresh: bool) -
             failure = SourceError.of(replace(error.failure, message=f"{link}: {error}"))
             continue
         if _shows(page, story):
-            return replace(page, title=work.title, work=replace(work, url=link, text_error=None))
+            return replace(page, title=work.title, work=page.work and replace(page.work, title=work.title))
     raise failure
 
 
@@ -54,18 +57,21 @@ async def _links(engine: Engine, story: Hit, site: str, deadline: float) -> list
     text = " ".join(
         filter(None, (each.strip("-*") for each in story.title.translate(_SIGNS).lower().split()))
     )
+
+    def found(works: Iterable[Work]) -> list[str]:
+        return [each.url for each in works if _is_story(story, each.title, each.url, each.published)]
+
     try:
-        report = await engine.search_until(deadline, text, {"kinds": ["web"], "sites": [site], "limit": 3})
+        criteria = Criteria(kinds=["web"], sites=[site], limit=5)
+        report = await engine.search_until(
+            deadline, text, criteria, lambda lane: bool(found(lane.works)) or None
+        )
     except UsageError as error:
         raise _hidden(f"its headline cannot be searched for: {error}") from None
     if report.status == "failed" and (errors := [each for each in report.outcomes if each.error]):
         reason = f"the search for its headline failed ({errors[0].source} {errors[0].explanation})"
         raise SourceError("unavailable", str(_hidden(reason)))
-    found = [each for each in report.results if _is_story(story, each.title, each.url, each.published)]
-    return [each.url for each in found[:_MOST_PAGES]]
-
-
-_SIGNS = str.maketrans(dict.fromkeys('"“”():[]|&', " "))
+    return found(report.results)[:_MOST_PAGES]
 
 
 def _is_story(story: Hit, title: str, url: str, published: str | None) -> bool:

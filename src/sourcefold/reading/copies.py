@@ -3,12 +3,16 @@
 import re
 from urllib.parse import quote, unquote, urlsplit
 
+from yarl import URL
+
 from sourcefold.config.settings import Settings
 from sourcefold.model import Refusal, UsageError, Work
 from sourcefold.text.cleaning import shorten
 from sourcefold.text.identifiers import ids_in_url
 from sourcefold.text.urls import host, web_url
 
+_ARXIV = "https://export.arxiv.org"
+_EUROPE_PMC = "https://www.ebi.ac.uk/europepmc/webservices/rest"
 _MAX_URL = 8192
 _ARXIV_VERSION = re.compile(r"\d{4}(v\d+)", re.I)
 _RESOLVERS = ("doi.org", "dx.doi.org")
@@ -19,14 +23,16 @@ class Copies:
 
     def __init__(self, settings: Settings) -> None:
         read = settings.read
-        self._arxiv = _base(read.arxiv_endpoint, settings.source("arxiv").endpoint, "/api/query")
-        self._arxiv = self._arxiv or "https://export.arxiv.org"
-        self.europe_pmc = _base(read.europepmc_endpoint, settings.source("europepmc").endpoint, "/search")
-        self.europe_pmc = self.europe_pmc or "https://www.ebi.ac.uk/europepmc/webservices/rest"
-        self._resolver = read.doi_endpoint.rstrip("/")
+        arxiv = _mirror(settings.source("arxiv").endpoint, "/api/query")
+        europe_pmc = _mirror(settings.source("europepmc").endpoint, "/search")
+        self._arxiv = _as_sent(read.arxiv_endpoint or arxiv or _ARXIV)
+        self.europe_pmc = _as_sent(read.europepmc_endpoint or europe_pmc or _EUROPE_PMC)
+        self._resolver = _as_sent(read.doi_endpoint)
 
     def for_url(self, url: str) -> list[str]:
         """The addresses to try for one that a caller named. A link to arXiv's PDF means the PDF."""
+        if "ar5iv" in host(url):  # It has HTML of older papers, which arXiv has not.
+            return [url]
         urls = self._for_link(url)
         return urls[-1:] if urlsplit(url).path.startswith("/pdf/") else urls
 
@@ -70,7 +76,7 @@ class Copies:
                 f"{self._arxiv}/{form}/{paper}{arxiv_version(urlsplit(link).path)}"
                 for form in ("html", "pdf")
             ]
-        if host(link) in _RESOLVERS and "doi" in ids_in_url(link) and self._resolver != "https://doi.org":
+        if host(link) in _RESOLVERS and "doi" in ids_in_url(link):
             return [self._resolver + urlsplit(link).path]
         return [link]
 
@@ -98,10 +104,17 @@ def doi_link(doi: str) -> str:
     return f"https://doi.org/{quote(doi, '/():;')}"
 
 
-def _base(own: str | None, search_endpoint: str | None, search_path: str) -> str:
-    """A mirror that takes the service's searches at the usual path is taken to have its papers too."""
-    before, found, after = (search_endpoint or "").rstrip("/").rpartition(search_path)
-    return (own or (before if found and not after else "")).rstrip("/")
+def _mirror(search_endpoint: str | None, search_path: str) -> str:
+    """A server that takes a service's searches at the usual path is taken to have its papers too."""
+    url = (search_endpoint or "").rstrip("/")
+    return url.removesuffix(search_path) if url.endswith(search_path) else ""
+
+
+def _as_sent(base: str) -> str:
+    try:
+        return str(URL(base)).rstrip("/")
+    except ValueError:  # The request will say so.
+        return base
 
 
 def _under(base: str, url: str) -> str:

@@ -12,29 +12,35 @@ from lxml.html import HTMLParser, fragment_fromstring
 
 from sourcefold.model import SourceError
 from sourcefold.reading.html.markdown import to_markdown
-from sourcefold.reading.jats_metadata import described, name_of, text_of
+from sourcefold.reading.jats_metadata import authors_of, described, text_of
 from sourcefold.reading.jobs import Extract
 from sourcefold.text.cleaning import decode_entities
 from sourcefold.text.mathml import formula
 
 _START = re.compile(r"\ufeff?\s*+(?:<\?[^>]*+>\s*+|<!--.*?-->\s*+|<!DOCTYPE[^>]*+>\s*+)*+<article[\s>]", re.S)
-_AS_HTML = {
-    "bold": "b", "italic": "i", "monospace": "code", "strike": "del", "sup": "sup", "sub": "sub",
-    "disp-quote": "blockquote", "preformat": "pre", "code": "pre", "p": "div", "def-item": "div", "def": "div",
-    "attrib": "div", "verse-line": "div", "ref": "div", "speech": "div", "array": "table", "table": "table",
-    "thead": "thead", "tbody": "tbody", "tfoot": "tfoot", "tr": "tr", "th": "th", "td": "td", "term": "b",
-    "table-wrap-foot": "div", "kwd-group": "div", "chem-struct-wrap": "div", "author-notes": "div",
-}  # fmt: skip
+_AS_HTML = (
+    {"bold": "b", "term": "b", "italic": "i", "monospace": "code", "strike": "del", "array": "table"}
+    | {"disp-quote": "blockquote", "preformat": "pre", "code": "pre"}
+    | {tag: tag for tag in ("sup", "sub", "table", "thead", "tbody", "tfoot", "tr", "th", "td")}
+    | dict.fromkeys(("p", "def-item", "def", "attrib", "verse-line", "ref", "speech", "kwd-group"), "div")
+)
 # With the heading that each has if it names none.
-_SECTIONS = {
-    "sec": "", "app": "Appendix", "notes": "", "bio": "", "fn-group": "", "boxed-text": "", "app-group": "",
-    "abstract": "Abstract", "trans-abstract": "Abstract", "ack": "Acknowledgements", "ref-list": "References",
-    "glossary": "Glossary", "floats-group": "Figures and tables",
-}  # fmt: skip
-_LABELLED = frozenset("fig fig-group table-wrap supplementary-material media fn statement".split())
-_NOT_TEXT = frozenset("object-id sec-meta processing-meta".split())
+_SECTIONS = dict.fromkeys(("sec", "notes", "bio", "boxed-text", "app-group"), "") | {
+    "abstract": "Abstract",
+    "trans-abstract": "Abstract",
+    "ack": "Acknowledgements",
+    "app": "Appendix",
+    "floats-group": "Figures and tables",
+    "fn-group": "Notes",
+    "glossary": "Glossary",
+    "ref-list": "References",
+}
+_LABELLED = frozenset(
+    ["fig", "fig-group", "table-wrap", "supplementary-material", "media", "fn", "statement"]
+)
+_NOT_TEXT = frozenset(["object-id", "sec-meta", "processing-meta"])
 _ID_LABELS = {"doi": "doi:", "pmid": "PMID ", "pmcid": "", "arxiv": "arXiv:"}
-_NOT_TOUCHING = re.compile(r"[^\s(\[–-]")
+_JOINTS = {"issue": "", "fpage": ":", "lpage": "–", "etal": ", "}
 _LINK = "{http://www.w3.org/1999/xlink}href"
 
 
@@ -57,10 +63,16 @@ def from_jats(body: bytes) -> Extract:
 
 
 def _article(article: _Element, level: int) -> str:
-    names = article.iterfind("front/article-meta/contrib-group/contrib[@contrib-type='author']")
-    parts = [f"<p>{escape(', '.join(filter(None, map(name_of, names))))}</p>"]
-    for path in ("{0}/abstract", "{0}/trans-abstract", "{0}/kwd-group", "body", "floats-group", "back", "{0}/author-notes/fn"):
-        parts += [_html(each, level) for each in article.iterfind(path.format("front/article-meta"))]
+    def each_of(*paths: str) -> list[str]:
+        return [_html(each, level) for path in paths for each in article.iterfind(path)]
+
+    parts = [f"<p>{escape(', '.join(each.name for each in authors_of(article)))}</p>"]
+    parts += each_of("front//abstract", "front//trans-abstract", "front//kwd-group")
+    if article.xpath("front//abstract and body/*[1][self::p]"):
+        parts.append(_heading("Main text", level))  # Or it would seem to be the abstract's.
+    parts += each_of("body", "floats-group", "back")
+    if notes := each_of("front//author-notes/fn"):
+        parts += [_heading("Notes on the authors", level), *notes]
     # Reviews, replies and translations.
     for each in article.iterchildren("sub-article", "response"):
         parts += [_heading(escape(text_of(each.find(".//article-title"))), level), _article(each, level + 1)]
@@ -75,7 +87,8 @@ def _html(element: _Element, level: int) -> str:
             return ""
         case _ if tag in _SECTIONS:
             title = _title(element, "title", level) or _SECTIONS[tag]
-            return f"{_heading(title, level)}<div>{_inside(element, level + bool(title), 'label', 'title')}</div>"
+            inside = _inside(element, level + bool(title), "label", "title")
+            return f"{_heading(title, level)}<div>{inside}</div>"
         case _ if tag in _LABELLED:
             label = f"<b>{_title(element, '', level)}</b> " * (element.find("label") is not None)
             return f"<div>{_first_run_in(label, _inside(element, level, 'label'))}</div>"
@@ -87,7 +100,8 @@ def _html(element: _Element, level: int) -> str:
             kind = "ol" if element.get("list-type") == "order" and element.find("*/label") is None else "ul"
             return f"<{kind}>{_inside(element, level)}</{kind}>"
         case "list-item":
-            return f"<li>{_first_run_in(_title(element, '', level) + ' ', _inside(element, level, 'label'))}</li>"
+            label = _title(element, "", level) + " "
+            return f"<li>{_first_run_in(label, _inside(element, level, 'label'))}</li>"
         case "inline-formula" | "disp-formula":
             return _formula(element, level, is_block=tag == "disp-formula")
         case "math":
@@ -99,7 +113,7 @@ def _html(element: _Element, level: int) -> str:
         case "name":
             return " ".join(_inside(each, level) for each in element)
         case "pub-id":
-            return f" {_ID_LABELS.get(element.get('pub-id-type', ''), '')}{_inside(element, level)}"
+            return f"{_ID_LABELS.get(element.get('pub-id-type', ''), '')}{_inside(element, level)}"
         case "kwd":
             return _inside(element, level) + "; " * (element.getnext() is not None)
         case "ext-link" | "uri":
@@ -112,14 +126,20 @@ def _html(element: _Element, level: int) -> str:
         case "break":
             return "<br>"
         case _ if tag in _AS_HTML:
-            spans = "".join(f' {name}="{escape(value)}"' for name in ("colspan", "rowspan") if (value := element.get(name)))
+            spans = "".join(
+                f' {name}="{escape(value)}"'
+                for name in ("colspan", "rowspan")
+                if (value := element.get(name))
+            )
             return f"<{_AS_HTML[tag]}{spans}>{_inside(element, level)}</{_AS_HTML[tag]}>"
         case _:
             return _inside(element, level)
 
 
 def _inside(element: _Element, level: int, *without: str) -> str:
-    parts = (("" if each.tag in without else _html(each, level)) + escape(each.tail or "") for each in element)
+    parts = (
+        ("" if each.tag in without else _html(each, level)) + escape(each.tail or "") for each in element
+    )
     return escape(element.text or "") + "".join(parts)
 
 
@@ -141,7 +161,7 @@ def _first_run_in(label: str, markup: str) -> str:
 
 def _formula(element: _Element, level: int, *, is_block: bool) -> str:
     label = _title(element, "", level)
-    if tex := "".join(source.itertext()) if (source := element.find(".//tex-math")) is not None else "":  # type: ignore[arg-type]
+    if tex := "".join(source.itertext()) if (source := element.find(".//tex-math")) is not None else "":
         written = f"<tex-math display={'block' if is_block else 'inline'}>{escape(tex)}</tex-math>"
     else:
         written = _inside(element, level, "label").strip() or "[a formula that is only a picture]"
@@ -149,16 +169,19 @@ def _formula(element: _Element, level: int, *, is_block: bool) -> str:
 
 
 def _citation(element: _Element, level: int) -> str:
-    """Fields come with no punctuation between them, and a volume must not run into a page."""
+    """Fields may come with no punctuation between them, and a volume must not run into a page."""
     text = escape(element.text or "")
     for each in element:
-        part = _html(each, level)
-        previous = each.getprevious()
-        if previous is not None and not (previous.tail or "").strip() and _NOT_TOUCHING.match(text.rstrip()[-1:]):
-            is_listed = element.tag == "person-group" or each.tag == previous.tag
-            joint = "–" if each.tag == "lpage" else ", " if is_listed or each.tag in ("fpage", "issue") else ". "
-            text = text.rstrip() + (" " if text.rstrip()[-1] in ".?!,;:" else joint)
-        text += ("et al." if each.tag == "etal" and not part else part.strip() if each.tag != "pub-id" else part) + escape(each.tail or "")
+        part = _html(each, level).strip() or "et al." * (each.tag == "etal")
+        previous, end = each.getprevious(), text.rstrip()[-1:]
+        if previous is not None and not (previous.tail or "").strip() and end:
+            joint = ", " if each.tag == previous.tag != "person-group" else _JOINTS.get(str(each.tag), ". ")
+            text = text.rstrip() + (" " if end in ".?!,;:" else joint)
+            if each.tag == "issue":
+                part = f"({part})"
+            elif each.get("person-group-type") == "editor":
+                part += " (ed.)"
+        text += part + escape(each.tail or "")
     return text
 
 

@@ -26,21 +26,28 @@ def described(article: _Element) -> Hit:
         title=": ".join(filter(None, (field("title-group/article-title"), field("title-group/subtitle")))),
         url="",
         snippet=field("abstract"),
-        authors=tuple(map(_author, article.iterfind("front/article-meta/contrib-group/contrib[@contrib-type='author']"))),
+        authors=authors_of(article),
         published=dates.get("epub") or dates.get("pub") or issued,
         issued=issued,
         venue=text_of(article.find("front/journal-meta//journal-title")),
         volume=field("volume"),
         issue=field("issue"),
-        pages="-".join(dict.fromkeys(filter(None, (field("fpage"), field("lpage"))))) or field("elocation-id"),
+        pages="-".join(dict.fromkeys(filter(None, (field("fpage"), field("lpage")))))
+        or field("elocation-id"),
         type="article",
-        ids={name: value for kind, name in _ID_NAMES.items() if (value := field(f"article-id[@pub-id-type='{kind}']"))},
+        ids={
+            name: value
+            for kind, name in _ID_NAMES.items()
+            if (value := field(f"article-id[@pub-id-type='{kind}']"))
+        },
     )
     return clean_hit(hit, "paper")
 
 
-def name_of(contributor: _Element) -> str:
-    return _author(contributor).name
+def authors_of(article: _Element) -> tuple[Author, ...]:
+    # Newer files state the role once, for the group.
+    path = "front/article-meta/contrib-group/contrib[@contrib-type='author' or not(@contrib-type)]"
+    return tuple(map(_author, article.xpath(f"{path}[not(../@content-type='editor')]")))
 
 
 def text_of(element: _Element | None) -> str:
@@ -51,8 +58,14 @@ def _author(contributor: _Element) -> Author:
     if (group := contributor.find("collab")) is not None:
         # The group's members may be listed inside it.
         return Author(plain(group.text) or text_of(next(iter(group), None)), organisation=True)
-    family, given, suffix = (text_of(contributor.find(f".//{part}")) for part in ("surname", "given-names", "suffix"))
-    return Author.person(family, given, suffix) if family or given else Author(text_of(contributor.find("string-name")))
+    family, given, suffix = (
+        text_of(contributor.find(f".//{part}")) for part in ("surname", "given-names", "suffix")
+    )
+    return (
+        Author.person(family, given, suffix)
+        if family or given
+        else Author(text_of(contributor.find("string-name")))
+    )
 
 
 def _date(element: _Element) -> str | None:

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from sourcefold.matching.merging import merge
 from sourcefold.model import Found, Hit, Work
+from sourcefold.reading.jobs import Extract
 from sourcefold.text.dates import instant
 from sourcefold.text.hits import clean_hit
 
-SOURCE = "read"
+_SOURCE = "read"
+_CITED = "authors published issued venue volume issue pages publisher isbns type language"
 
 
 def as_work(link: str, title: str, described: Hit | None = None, ids: dict[str, str] | None = None) -> Work:
@@ -18,5 +20,18 @@ def as_work(link: str, title: str, described: Hit | None = None, ids: dict[str, 
     if ids:
         hit = replace(hit, kind="paper", ids=hit.ids | ids)
     hit = clean_hit(replace(hit, title=hit.title or title or link, url=link, text=None), "web")
-    [(work, _)] = merge([Found(hit, SOURCE, 1, instant(datetime.now(UTC)))])
+    [(work, _)] = merge([Found(hit, _SOURCE, 1, instant(datetime.now(UTC)))])
     return work
+
+
+def completed(work: Work, found: Extract) -> Work:
+    """`work` with what it lacks and its page declares."""
+    if work.title in ("", work.url) and found.title:
+        work = replace(work, title=found.title)
+    # A copy of a paper may be its preprint, whose date and venue are not those of the record.
+    if not (own := found.described) or (work.kind == "paper" and work.sources != (_SOURCE,)):
+        return work
+    lacking = {name: getattr(own, name) for name in _CITED.split() if not getattr(work, name)}
+    if work.kind == "web":
+        lacking["kind"] = own.kind
+    return replace(work, **lacking, ids=own.ids | work.ids if work.kind in ("web", "paper") else work.ids)

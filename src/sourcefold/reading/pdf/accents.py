@@ -46,7 +46,10 @@ def _letter_under(page: pdfium.PdfTextPage, text: str, accent: int) -> int | Non
     x, y = (left + right) / 2, (bottom + top) / 2
     is_lone = text[accent - 1 : accent].isspace()
     reach = _NEAR if text[accent].isascii() and not is_lone else _FARTHEST
-    for at in chain(range(accent + 1, min(accent + 1 + _NEAR, len(text))), range(accent - 1, max(accent - reach, 0) - 1, -1)):
+    for at in chain(
+        range(accent + 1, min(accent + 1 + _NEAR, len(text))),
+        range(accent - 1, max(accent - reach, 0) - 1, -1),
+    ):
         if text[at].isalpha() and text[at] not in _COMBINING:
             left, bottom, right, top = page.get_charbox(at)
             margin, height = (right - left) * 0.15, top - bottom

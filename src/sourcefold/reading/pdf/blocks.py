@@ -46,7 +46,9 @@ def body_of(pages: list[list[Line]]) -> Body:
             styles[line.size, line.bold, line.fixed_width] += len(line.text) * (1 if line.fixed_width else 5)
     size, bold, fixed_width = max(styles, key=styles.__getitem__)
     pairs = ((a, b) for page in pages for a, b in pairwise(page) if a.size == b.size == size)
-    steps = Counter(step for a, b in pairs if 0.9 < (step := round((a.baseline - b.baseline) / (size or 1), 1)) < 3)
+    steps = Counter(
+        step for a, b in pairs if 0.9 < (step := round((a.baseline - b.baseline) / (size or 1), 1)) < 3
+    )
     return Body(size, max(steps, key=steps.__getitem__, default=1.2), bold, fixed_width)
 
 
@@ -65,7 +67,9 @@ def _starts_block(line: Line, block: Block, body: Body) -> bool:
     if line.heading or last.heading:
         return True
     if line.direction != last.direction or abs(line.size - last.size) > 0.08 * last.size:
-        return not (_HYPHENATED.search(last.text) and line.text[0].islower() and line.baseline < last.baseline)
+        return not (
+            _HYPHENATED.search(last.text) and line.text[0].islower() and line.baseline < last.baseline
+        )
     drop = (last.baseline - line.baseline) / (last.size or 1)
     if is_listing(block, body):
         return not (line.fixed_width and 0 < drop < 2.3 * body.pitch)
@@ -79,7 +83,13 @@ def _starts_block(line: Line, block: Block, body: Body) -> bool:
     if line.bold != last.bold and not goes_on:
         return line.bold or block[0].bold
     is_indented = 0.7 * line.size < line.left - last.left < 4 * line.size
-    return is_indented and len(block) > 1 and bool(_SENTENCE_END.search(last.text)) and not goes_on and last.left <= block[0].left + 1
+    return (
+        is_indented
+        and len(block) > 1
+        and bool(_SENTENCE_END.search(last.text))
+        and not goes_on
+        and last.left <= block[0].left + 1
+    )
 
 
 def is_listing(block: Block, body: Body) -> bool:
@@ -95,7 +105,10 @@ def as_prose(block: Block) -> str:
         elif _OPEN_ADDRESS.search(line.text[-300:]) and _REST_OF_ADDRESS.match(following.text):
             parts.append(line.text)
         elif is_unspaced(line.text[-1]) and is_unspaced(following.text[0]) and line.text[-1] < "가":
-            parts += [line.text, "" if line.right > following.right - 2 * line.size and len(line.text) > 15 else "\n"]
+            parts += [
+                line.text,
+                "" if line.right > following.right - 2 * line.size and len(line.text) > 15 else "\n",
+            ]
         elif _is_wrapped(line, following):
             parts += [line.text, "" if re.search(r"\w[–—]$", line.text) else " "]
         else:

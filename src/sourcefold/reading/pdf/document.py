@@ -54,7 +54,9 @@ def _read(document: pdfium.PdfDocument, job: Job) -> Extract:
         f"{page_line(at + 1, document.get_page_label(at))}\n{each}".rstrip() for at, each in enumerate(texts)
     )
     if 2 * len(_NO_LETTER.findall(text)) > len(text):
-        raise SourceError("invalid_response", "the PDF's fonts do not say what their letters are, so it needs OCR")
+        raise SourceError(
+            "invalid_response", "the PDF's fonts do not say what their letters are, so it needs OCR"
+        )
     shortfall = None
     if len(pages) < len(document):
         setting = "the timeout" if hurried else "`read.max_pdf_pages`"
@@ -86,7 +88,9 @@ def _bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
 
 def _texts(pages: list[list[Line]], body: Body) -> list[str]:
     """A word that is broken over two pages goes on the first."""
-    text = _END_OF_PAGE.join("\n\n".join(_written(block, body) for block in blocks_of(page, body)) for page in pages)
+    text = _END_OF_PAGE.join(
+        "\n\n".join(_written(block, body) for block in blocks_of(page, body)) for page in pages
+    )
     text = rejoined(_WORD_OVER_PAGES.sub(rf"{BREAK}\1{_END_OF_PAGE}", text))
     return [without_page_lines(each.lstrip("\n")) for each in text.split(_END_OF_PAGE)]
 

@@ -1,25 +1,33 @@
 """What a font's name tells of its style, and of what its characters mean."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from sourcefold.text.cleaning import visible
 
 _ITALIC, _FORCE_BOLD = 1 << 6, 1 << 18
-_BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi|-medi(?!um))|^(?:CM|SF|EC)(?:SS)?(?:BX|SX|B\d)|[.-]B[dI]?(?:$|\+)|T[BX]I?$")
+_BOLD_NAME = re.compile(
+    r"(?i:bold|black|heavy|demi|-medi(?!um))|^(?:CM|SF|EC)(?:SS)?(?:BX|SX|B\d)|[.-]B[dI]?(?:$|\+)|T[BX]I?$"
+)
 _ITALIC_NAME = re.compile(r"(?i:ital|obli|slant)|^(?:CM|SF|EC)(?:BX)?(?:TI|SL)|[.-]B?It?(?:$|\+)")
-_FIXED_NAME = re.compile(r"(?i:mono(?!type)|courier|consol|menlo|monl|typewriter|(?<!uni)code)|^(?:CM|SF|EC)\w{0,2}TT|^t1?xtt")
+_FIXED_NAME = re.compile(
+    r"(?i:mono(?!type)|courier|consol|menlo|monl|typewriter|(?<!uni)code)|^(?:CM|SF|EC)\w{0,2}TT|^t1?xtt"
+)
 
 _LIGATURES = dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 # A font from TeX that has no table of Unicode values gives its own codes, which are these.
 _TEX_LIGATURES = re.compile(r"[\x1b-\x1f](?=[a-z])|(?<=[a-z])[\x1b-\x1f]|[\x0b\x0c\x0e](?=[a-z]{2})")
-_TEX_LETTERS = dict(zip("\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e", "ff fi fl ffi ffl ff fi ffi".split(), strict=True))
+_TEX_LETTERS = dict(
+    zip("\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e", ["ff", "fi", "fl", "ffi", "ffl", "ff", "fi", "ffi"], strict=True)
+)
 _SYMBOL_FONTS = {"CMSY": ("CMSY", "CMBSY", "LMMathSymbols"), "CMEX": ("CMEX", "LMMathExtension")}
-_TEX_SYMBOLS = {
+_TEX_SYMBOLS: dict[str, Mapping[int, int | None]] = {
     "CMSY": str.maketrans("016hik", "′∞\u0338⟨⟩‖", "7"),
     "CMEX": str.maketrans(
-        "\0\1\2\3\x08\t\x0c\x10\x11\x12\x13\x14\x15\x1a\x1b!\"#hinoPXQYRZpqrs", "()[]{}|()()[]{})[][]{}∑∑∏∏∫∫√√√√"
+        '\0\1\2\3\x08\t\x0c\x10\x11\x12\x13\x14\x15\x1a\x1b!"#hinoPXQYRZpqrs',
+        "()[]{}|()()[]{})[][]{}∑∑∏∏∫∫√√√√",
     ),
 }
 _UNUSUAL = re.compile("[^ -~]")

@@ -10,12 +10,16 @@ from sourcefold.reading.pdf.blocks import USUAL_HEADING, Block, Body, as_prose, 
 from sourcefold.reading.pdf.lines import Line
 from sourcefold.text.cleaning import tidy, words
 
-_NUMBERED = re.compile(r"(?:(?P<digits>(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)\.?|[IVX]{1,5}\.|[A-Z]\.) +(?=[^\W\d])")
+_NUMBERED = re.compile(
+    r"(?:(?P<digits>(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)\.?|[IVX]{1,5}\.|[A-Z]\.) +(?=[^\W\d])"
+)
 _LABEL = re.compile(r"(?i:(?:appendix|chapter|section|part) )?(?:[\dA-Z]{1,2}|[IVX]+)(?:\.\d+)*[.:]? +")
 _ENTRY = re.compile(r"(.+) \d+")
 _ROMAN = re.compile(r"[IVX]+\. ")
 _CHAPTER = re.compile(r"[^\W\d]{4,} [\dA-Z]{1,2}")
-_NO_HEADING = re.compile(r"(?:fig(?:ure)?|table|algorithm|listing)\.? ?[A-Z]?[\dIVX]|.*(?:(?:\. ?){4}|[=@]|[,;]$)", re.I)
+_NO_HEADING = re.compile(
+    r"(?:fig(?:ure)?|table|algorithm|listing)\.? ?[A-Z]?[\dIVX]|.*(?:(?:\. ?){4}|[=@]|[,;]$)", re.I
+)
 _MOST_LINES, _LONGEST = 3, 160
 _SHORTEST_PROSE = 40
 _LARGER = 1.1
@@ -71,7 +75,9 @@ def _without_contents(found: list[tuple[int, Block]], pages: list[list[Line]]) -
     return [
         (number, block)
         for number, block in found
-        if not ((entry := _ENTRY.fullmatch(block[0].text)) and entry[1][0].isdigit() and _key(entry[1]) in names)
+        if not (
+            (entry := _ENTRY.fullmatch(block[0].text)) and entry[1][0].isdigit() and _key(entry[1]) in names
+        )
     ]
 
 
@@ -118,7 +124,9 @@ def _by_looks(pages: list[list[Block]], body: Body) -> list[tuple[int, Block]]:
             sure_styles.add(_style(first))
         elif not _stands_out(block, body):
             is_before_prose = any(_is_prose(line, body) for line in block[:2])
-        elif USUAL_HEADING.fullmatch(first.text) or (_NUMBERED.match(first.text) and (is_before_prose or is_strong)):
+        elif USUAL_HEADING.fullmatch(first.text) or (
+            _NUMBERED.match(first.text) and (is_before_prose or is_strong)
+        ):
             found.append((number, block))
             sure_styles.add(_style(first))
         elif is_before_prose and is_strong:
@@ -126,23 +134,37 @@ def _by_looks(pages: list[list[Block]], body: Body) -> list[tuple[int, Block]]:
             pages_with[_style(first)].add(number)
         else:
             is_before_prose = False
-    styles = sure_styles | {style for style, places in pages_with.items() if len(places) > 1 or len(pages) < 3}
+    styles = sure_styles | {
+        style for style, places in pages_with.items() if len(places) > 1 or len(pages) < 3
+    }
     return found + [(number, block) for number, block in unnumbered if _style(block[0]) in styles]
 
 
 def _stands_out(block: Block, body: Body) -> bool:
     first, text = block[0], " ".join(line.text for line in block[: _MOST_LINES + 1])
-    if len(block) > _MOST_LINES or len(text) > _LONGEST or first.direction != (1, 0) or _NO_HEADING.match(text):
+    if (
+        len(block) > _MOST_LINES
+        or len(text) > _LONGEST
+        or first.direction != (1, 0)
+        or _NO_HEADING.match(text)
+    ):
         return False
     numbered = _NUMBERED.match(text)
     if 3 * sum(map(str.isalpha, text)) < len(text) + 3 or (first.has_columns and text[-1].isdigit()):
         return False
     if not numbered and (text[0].islower() or text[0] in "*(" or text.endswith(".") or first.has_columns):
         return False
-    if first.size > _LARGER * body.size or (USUAL_HEADING.fullmatch(text) and (first.bold or first.size >= body.size)):
+    if first.size > _LARGER * body.size or (
+        USUAL_HEADING.fullmatch(text) and (first.bold or first.size >= body.size)
+    ):
         return True
     # Neither a list's item nor a quantity looks like `2.1 Methods`.
-    is_subsection = numbered and "." in (numbered["digits"] or "") and text[numbered.end()].isupper() and not text.endswith(".")
+    is_subsection = (
+        numbered
+        and "." in (numbered["digits"] or "")
+        and text[numbered.end()].isupper()
+        and not text.endswith(".")
+    )
     is_set_off = (not body.bold and all(line.bold for line in block)) or first.italic or text.isupper()
     return first.size > 0.85 * body.size and bool(is_set_off or is_subsection) and not first.fixed_width
 
@@ -153,7 +175,9 @@ def _is_prose(line: Line, body: Body) -> bool:
 
 
 def _style(line: Line) -> _Style:
-    return _Style(round(line.size * 2), line.text.isupper() and len(line.text) > 6, line.bold, not line.italic)
+    return _Style(
+        round(line.size * 2), line.text.isupper() and len(line.text) > 6, line.bold, not line.italic
+    )
 
 
 def _numbered_level(text: str, has_roman: bool) -> int:

@@ -11,12 +11,64 @@ _LETTERS = r"[^\W\d_]"
 _BROKEN = re.compile(rf"(?<![^\s{BREAK}])([^\s{BREAK}]*+){BREAK}(?=([^\s{BREAK}]*))")
 _LAST, _FIRST = re.compile(rf"(?<!{_LETTERS}){_LETTERS}*+$"), re.compile(rf"{_LETTERS}*")
 _ADDRESS = re.compile(r"://|www\.|@|10\.\d{4,}/")
-_KEEP_THEIR_HYPHEN = frozenset("self well cross half ill quasi".split())
-_FOLLOW_A_HYPHEN = frozenset("based specific related dependent induced driven level scale dimensional only".split())
-_MEASURES = frozenset("one two three four five first second third low high long short left right".split())
-_CONJUNCTIONS = frozenset("and or und oder".split())
+_KEEP_THEIR_HYPHEN = frozenset(["self", "well", "cross", "half", "ill", "quasi"])
+_FOLLOW_A_HYPHEN = frozenset(
+    [
+        "based",
+        "specific",
+        "related",
+        "dependent",
+        "induced",
+        "driven",
+        "level",
+        "scale",
+        "dimensional",
+        "only",
+    ]
+)
+_MEASURES = frozenset(
+    [
+        "one",
+        "two",
+        "three",
+        "four",
+        "five",
+        "first",
+        "second",
+        "third",
+        "low",
+        "high",
+        "long",
+        "short",
+        "left",
+        "right",
+    ]
+)
+_CONJUNCTIONS = frozenset(["and", "or", "und", "oder"])
 # These are words too, but seldom at the edge of a compound with a hyphen.
-_AFFIXES = STOP_WORDS | frozenset("pre pro con com cor un in re sub dis mis per inter able less ness ing ment ally".split())
+_AFFIXES = STOP_WORDS | frozenset(
+    [
+        "pre",
+        "pro",
+        "con",
+        "com",
+        "cor",
+        "un",
+        "in",
+        "re",
+        "sub",
+        "dis",
+        "mis",
+        "per",
+        "inter",
+        "able",
+        "less",
+        "ness",
+        "ing",
+        "ment",
+        "ally",
+    ]
+)
 _ENOUGH_BREAKS = 8
 
 
@@ -27,7 +79,9 @@ def rejoined(text: str) -> str:
     spelling = _Spelling(" ".join(set(whole)))
     breaks = [(_last(found[1]).lower(), _first(found[2]).lower()) for found in _BROKEN.finditer(text)]
     # Word processors break lines at hyphens, but mostly add none.
-    divides = len(breaks) < _ENOUGH_BREAKS or 10 * sum(a + b in spelling.words for a, b in breaks) > len(breaks)
+    divides = len(breaks) < _ENOUGH_BREAKS or 10 * sum(a + b in spelling.words for a, b in breaks) > len(
+        breaks
+    )
     return _BROKEN.sub(lambda found: found[1] + spelling.joint(found[1], found[2], divides), text)
 
 

@@ -82,7 +82,12 @@ def _line(runs: list[Run]) -> Line:
     worded = [run for run in runs if run.size > _SCRIPT_SIZE * main.size and _weight(run)[0]] or runs
     right = max(run.right for run in runs)
     # PDFium shows a gap inside one run as a single space, so there only the line's width tells.
-    is_sparse = " " in text and text.isascii() and not text.isupper() and right - runs[0].left > _SPARSE * main.size * len(text)
+    is_sparse = (
+        " " in text
+        and text.isascii()
+        and not text.isupper()
+        and right - runs[0].left > _SPARSE * main.size * len(text)
+    )
     return Line(
         text=text.replace("LᴬTEX", "LaTeX").strip(),
         size=round(main.size, 1),

@@ -49,7 +49,11 @@ def _outermost(page: list[Line], body_size: float) -> list[Line]:
     found = [line for line in page if all(line.direction)]
     upright = sorted((line for line in page if line.direction == (1, 0)), key=lambda line: line.baseline)
     for lines in (upright[:5], upright[:-6:-1]):
-        gaps = (at for at, (a, b) in enumerate(pairwise(lines), 1) if abs(a.baseline - b.baseline) > 1.7 * body_size)
+        gaps = (
+            at
+            for at, (a, b) in enumerate(pairwise(lines), 1)
+            if abs(a.baseline - b.baseline) > 1.7 * body_size
+        )
         found += [line for line in lines[: next(gaps, 0)] if line.size < 1.4 * body_size]
     return found
 
@@ -67,7 +71,12 @@ def _marks(line: Line, page: int) -> Iterator[_Mark]:
 def without_line_numbers(pages: list[list[Line]]) -> list[list[Line]]:
     """A manuscript's. Unlike the numbers of a table's rows, they stand in the middle of sentences."""
     numbered = [page for page in pages if _counts_up(page)]
-    texts = [_LINE_NUMBER.sub("", line.text, count=1) for page in numbered for line in page if _LINE_NUMBER.match(line.text)]
+    texts = [
+        _LINE_NUMBER.sub("", line.text, count=1)
+        for page in numbered
+        for line in page
+        if _LINE_NUMBER.match(line.text)
+    ]
     prose = sum(text[:1].islower() and text.count(" ") > 6 for text in texts)
     if 3 * len(numbered) < len(pages) or prose < 0.3 * len(texts):
         return pages

@@ -1,4 +1,4 @@
-"""A PDF's title, authors and identifiers. Its metadata is often left from a template, so the page must agree."""
+"""A PDF's title, authors and identifiers. Metadata is often a template's, so the page must agree with it."""
 
 import re
 from collections.abc import Callable
@@ -48,14 +48,20 @@ def _word_count(lines: list[Line]) -> int:
 
 def described(value: Callable[[str], str], title: str, opening: list[Line]) -> Hit | None:
     """`value` gives the metadata by key. The day that the file was made is not that of publication."""
-    stamp = next(filter(None, (_ARXIV_STAMP.match(line.text) for line in opening if line.direction != (1, 0))), None)
+    stamp = next(
+        filter(None, (_ARXIV_STAMP.match(line.text) for line in opening if line.direction != (1, 0))), None
+    )
     # Publishers put the citation in `Subject`.
-    ids = clean_ids({"doi": value("doi") or value("Subject")[:_LONGEST_VALUE], "arxiv": stamp[1] if stamp else ""})
+    ids = clean_ids(
+        {"doi": value("doi") or value("Subject")[:_LONGEST_VALUE], "arxiv": stamp[1] if stamp else ""}
+    )
     authors = _authors(value("Author")[:_LONGEST_VALUE], opening)
     if not (ids or authors):
         return None
     published = parse_date(stamp[3]) if stamp and stamp[2] == "v1" else None
-    return Hit(kind="paper" if ids else "web", title=title, url="", authors=authors, published=published, ids=ids)
+    return Hit(
+        kind="paper" if ids else "web", title=title, url="", authors=authors, published=published, ids=ids
+    )
 
 
 def _authors(byline: str, opening: list[Line]) -> tuple[Author, ...]:

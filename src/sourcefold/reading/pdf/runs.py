@@ -50,8 +50,21 @@ def runs_of(page: pdfium.PdfTextPage) -> list[Run]:
         size = abs(raw.FPDFText_GetFontSize(handle, start) * (matrix.d * cos - matrix.c * sin))
         right = max(box.left * cos, box.right * cos) + max(box.top * sin, box.bottom * sin)
         left, baseline = x.value * cos + y.value * sin, y.value * cos - x.value * sin
-        written = "".join(accented.get(at, text[at]) for at in range(start, end)) if accented else text[start:end]
-        runs.append(Run(font.decode(written), text[last_end:start], font, size or 1.0, left, right, baseline, (cos, sin)))
+        written = (
+            "".join(accented.get(at, text[at]) for at in range(start, end)) if accented else text[start:end]
+        )
+        runs.append(
+            Run(
+                font.decode(written),
+                text[last_end:start],
+                font,
+                size or 1.0,
+                left,
+                right,
+                baseline,
+                (cos, sin),
+            )
+        )
         last_end = end
     return runs
 
@@ -63,7 +76,9 @@ def _characters(page: pdfium.PdfTextPage) -> str:
     if len(text) != count:
         codes = (raw.FPDFText_GetUnicode(page.raw, at) for at in range(count))
         text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-    return _HYPHENS.sub(lambda found: "-" if raw.FPDFText_IsHyphen(page.raw, found.start()) else found[0], text)
+    return _HYPHENS.sub(
+        lambda found: "-" if raw.FPDFText_IsHyphen(page.raw, found.start()) else found[0], text
+    )
 
 
 def _spans(handle: Any, text: str) -> Iterator[tuple[int, int]]:
@@ -82,7 +97,10 @@ def _spans(handle: Any, text: str) -> Iterator[tuple[int, int]]:
             yield start, end
         start, end, current = first, last, owner(last - 1)
         if owner(first) != current:
-            *others, (start, end) = ((each[0], each[-1] + 1) for each in (list(places) for _, places in groupby(range(first, last), owner)))
+            *others, (start, end) = (
+                (each[0], each[-1] + 1)
+                for each in (list(places) for _, places in groupby(range(first, last), owner))
+            )
             yield from others
     if end:
         yield start, end
