@@ -65,7 +65,7 @@ def test_charsets(read, text, encoding, content_type, head):
     ],
 )
 def test_the_body_is_read_however_it_is_labelled(read, reply):
-    assert read(reply).text == SENTENCE
+    assert read(reply).text.removeprefix("<!-- page 1 -->\n") == SENTENCE
 
 
 def test_plain_text_keeps_its_layout_and_loses_controls(read):
@@ -93,7 +93,7 @@ def test_a_pdf_gives_its_title_and_whole_words(read):
     ]
     page = read(typed(pdf(first, ["Second page."]), "application/pdf"))
     assert page.title == "Floods of the lower town"
-    assert page.text.endswith("A well-known inundation, well-known.\n\nSecond page.")
+    assert page.text.endswith("A well-known inundation, well-known.\n\n<!-- page 2 -->\nSecond page.")
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_an_abstract_page_gives_its_paper_or_says_why_not(reader, server):
     url = server.route("/abstract", article("The abstract.", head=head))
     paper = server.route("/paper.pdf", pdf([SENTENCE]), article("Log in."))
     page = reader.read(url)
-    assert (page.url, page.title, page.text) == (paper, "On floods", SENTENCE)
+    assert (page.url, page.title, page.text) == (paper, "On floods", f"<!-- page 1 -->\n{SENTENCE}")
     page = reader.read(url)
     assert page.truncated
     assert page.text.startswith("The abstract.\n\n[Incomplete: ")
@@ -186,11 +186,13 @@ def test_caps_say_what_they_cut(server):
     with client(read={"max_pdf_pages": 2, "max_chars": 500, "max_bytes": 100_000}) as reader:
         page = reader.read(server.route("/pdf", pdf(["One"], ["Two"], ["Three"])))
         assert page.truncated
-        assert page.text.startswith("One\n\nTwo\n\n[Incomplete: cut after page 2 of 3;")
+        assert page.text.startswith(
+            "<!-- page 1 -->\nOne\n\n<!-- page 2 -->\nTwo\n\n[Incomplete: cut after page 2 of 3;"
+        )
         page = reader.read(
             server.route("/long", article("</p><p>".join(f"{n} {SENTENCE}" for n in range(99))))
         )
-        text, note = page.text.split("\n\n")
+        text, note = page.text.rsplit("\n\n", 1)
         assert 400 < len(text) <= 500
         assert "cut at 500 characters" in note
         for reply in (b"a" * 100_001, bomb):

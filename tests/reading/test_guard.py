@@ -7,7 +7,7 @@ from ipaddress import ip_address
 
 import pytest
 
-from sourcefold.model import SourceError
+from sourcefold.model import ConfigError, SourceError
 from sourcefold.net import addresses
 from support.reading import SENTENCE, Proxy, article, client, fill, redirect, work
 from support.server import Server, secure
@@ -217,3 +217,35 @@ def test_https_is_tunnelled_to_the_checked_address_and_needs_the_names_certifica
         with pytest.raises(SourceError, match="certificate"):
             reader.read(at("site.test", site).replace("http", "https"))
     assert ({host for _, host in proxy.asked}, len(site.requests)) == ({PUBLIC}, 1)
+
+
+@pytest.mark.parametrize(
+    "entry", ["inside.test", " Inside.TEST. ", "http://inside.test/", "*.test", "inside.test:{}"]
+)
+def test_an_allowed_host_is_read_and_its_address_by_another_name_is_not(sentinel, names, entry):
+    names["inside.test.example"] = [PRIVATE]
+    with client(False, {"allow_hosts": [entry.format(sentinel.server_address[1])]}) as reader:
+        assert reader.read(at("inside.test", sentinel)).text == "A secret."
+        for host in (PRIVATE, "inside.test.example", "inside.test@127.0.0.1"):
+            refused(reader, at(host, sentinel))
+
+
+def test_each_hop_of_a_redirect_is_allowed_or_not_by_itself(sentinel, site, names):
+    names["other.test"] = [PRIVATE]
+    site.route("/in", redirect(at("inside.test", sentinel)))
+    sentinel.route("/on", redirect(at("other.test", sentinel, "/beyond")))
+    with client(False, {"allow_hosts": ["inside.test", "other.test:1"]}) as reader:
+        assert fill(reader, [work(at("site.test", site, "/in"))])[0].text == "A secret."
+        refused(reader, at("inside.test", sentinel, "/on"))
+    assert not sentinel.seen("/beyond")
+    with client(False) as stricter:
+        refused(stricter, at("site.test", site, "/in"))
+
+
+@pytest.mark.parametrize(
+    "entry", ["", "*", "wiki.corp/team", "10.0.0.0/8", "a, b", "wiki:x", "me:secret@wiki"]
+)
+def test_what_is_not_one_host_cannot_be_allowed(entry):
+    with pytest.raises(ConfigError, match=r"read\.allow_hosts") as caught:
+        client(False, {"allow_hosts": [entry]})
+    assert "secret" not in str(caught.value)

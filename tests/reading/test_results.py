@@ -9,12 +9,10 @@ import pytest
 
 from sourcefold import AsyncClient
 from sourcefold.model import MissingExtra, SourceError
-from sourcefold.reading import copies, fetcher, reader, workers
+from sourcefold.reading import reader, workers
 from sourcefold.reading.jobs import Job
 from support.reading import OPEN, SENTENCE, article, client, fill, pdf, redirect, typed, work
 from support.server import HANG, Reply, Server
-
-ARXIV = "https://arxiv.org/pdf/"
 
 
 @pytest.fixture
@@ -64,47 +62,11 @@ def test_a_providers_text_is_used_and_what_has_none_is_not_fetched(own, server):
 
 def test_the_open_access_copy_comes_first_and_the_page_second(own, server):
     page, copy = server.route("/page", article()), server.route("/copy", pdf(["The whole paper."]))
-    assert own.read(work(page, open_access_url=copy)).text == "The whole paper."
+    assert own.read(work(page, open_access_url=copy)).text == "<!-- page 1 -->\nThe whole paper."
     assert not server.seen("/page")
     assert own.read(work(page, open_access_url=server.route("/hang", HANG)), timeout=2).text == SENTENCE
     with pytest.raises(SourceError, match=r"HTTP 404.*open-access copy.*scan"):
         own.read(work(server.url + "/gone", open_access_url=server.route("/scan", pdf([]))))
-
-
-@pytest.mark.parametrize(
-    ("url", "read"),
-    [
-        ("https://arxiv.org/abs/2401.00001", ARXIV + "2401.00001"),
-        ("http://www.arxiv.org/pdf/2401.00001v2.pdf", ARXIV + "2401.00001v2"),
-        ("https://arxiv.org/abs/hep-th/9901001v3?context=x", ARXIV + "hep-th/9901001v3"),
-        ("https://doi.org/10.48550/arXiv.2401.00001", ARXIV + "2401.00001"),
-        ("https://arxiv.org/html/2401.00001v1", "https://arxiv.org/html/2401.00001v1"),
-        ("https://arxiv.org/list/cs.CL/new", "https://arxiv.org/list/cs.CL/new"),
-    ],
-)
-def test_an_arxiv_link_means_the_paper(url, read):
-    assert copies.for_url(url) == read
-
-
-def test_where_a_result_is_looked_for():
-    ids, page = {"arxiv": "2401.00001"}, "https://example.org/paper"
-    assert copies.for_work(work(page, kind="paper", ids=ids)) == [ARXIV + "2401.00001", page]
-    preprint = work("https://arxiv.org/abs/2401.00001", open_access_url="https://arxiv.org/pdf/2401.00001")
-    assert copies.for_work(preprint) == [ARXIV + "2401.00001"]
-    with pytest.raises(SourceError, match="Google News"):
-        copies.for_work(work("https://news.google.com/rss/articles/AU_yqL"))
-
-
-def test_arxiv_is_paced_and_left_alone_after_a_403(own, server, monkeypatch):
-    monkeypatch.setattr(fetcher, "ARXIV_PDFS", server.url + "/pdf/")
-    server.route("/robots.txt", "")
-    server.route("*", pdf(["One"]), pdf(["Two"]), Reply(status=403))
-    began = time.monotonic()
-    fill(own, [work(f"{server.url}/pdf/{number}") for number in range(3)])
-    assert server.requests[-1].at - began >= 1.0
-    with pytest.raises(SourceError, match="next turn is in 15 min"):
-        own.read(server.url + "/pdf/9")
-    assert len(server.requests) == 4
 
 
 def test_robots_txt_binds_results_and_not_a_url_that_the_caller_names(own, server):
@@ -168,7 +130,7 @@ def test_four_reads_of_a_host_run_side_by_side(own, server):
     server.route("/robots.txt", "")
     server.route("*", lambda seen: (together.wait(), Reply(pdf([seen.path]), delay=0.2))[1])
     results = fill(own, [work(f"{server.url}/{number}") for number in range(8)])
-    assert [each.text for each in results] == [f"/{number}" for number in range(8)]
+    assert [each.text for each in results] == [f"<!-- page 1 -->\n/{number}" for number in range(8)]
     assert server.requests[5].at - server.requests[4].at >= 0.2
 
 
@@ -198,7 +160,7 @@ def test_a_pdf_gives_the_pages_that_time_allows():
 
     job = Job(body=pdf(["One"], ["Two"]), content_type="", max_pdf_pages=9, max_chars=99, until=time.time())
     found = extract(job)
-    assert (found.text, found.provisional) == ("One", True)
+    assert (found.text, found.provisional) == ("<!-- page 1 -->\nOne", True)
     assert found.shortfall == "cut after page 1 of 2; raise the timeout for more"
 
 

@@ -51,24 +51,34 @@ def fill(reading_client, works, timeout=20):
 
 
 def pdf(*pages, trailer=""):
-    """Each page is a list of lines, or of (size, line). PDFium rebuilds the missing cross-references."""
-    kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
+    """Each page is a list of lines, or of (size, line)."""
+    streams = []
     for lines in pages:
         sized = [line if isinstance(line, tuple) else (10, line) for line in lines]
         shown = "".join(f"/F {size} Tf 0 -{size + 3} Td ({line}) Tj " for size, line in sized)
-        stream = f"BT 50 740 Td {shown}ET"
-        objects += [
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
-            f"/Contents {len(objects) + 2} 0 R>>",
+        streams.append(f"BT 50 740 Td {shown}ET")
+    return drawn_pdf(streams, trailer=trailer)
+
+
+def drawn_pdf(streams, catalog="", trailer="", objects=""):
+    """A page for each stream of operators. PDFium rebuilds the missing cross-references."""
+    kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(streams)))
+    fonts = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier", "S": "CMSY10"}
+    own = [
+        f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
+        f"<</Type/Pages/Count {len(streams)}/Kids[{kids}]>>",
+        "<<"
+        + "".join(f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}>>" for key, name in fonts.items())
+        + ">>",
+    ]
+    for stream in streams:
+        own += [
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font 3 0 R>>"
+            f"/Contents {len(own) + 2} 0 R>>",
             f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
         ]
-    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF\n".encode()
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(own, 1))
+    return f"%PDF-1.4\n{body}{objects}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF\n".encode()
 
 
 class Proxy(ThreadingTCPServer):

@@ -151,7 +151,8 @@ def loopback_config(url, sources_settings=None, **settings):
     }
     for name, table in (sources_settings or {}).items():
         tables[name] = {**tables.get(name, {}), **table}
-    return {"browser": "none", "sources": tables, **settings}
+    papers = {"arxiv_endpoint": url, "europepmc_endpoint": url, "doi_endpoint": url}
+    return {"browser": "none", "sources": tables, **settings, "read": papers | settings.get("read", {})}
 
 
 def serve(server, *names, **replies):

@@ -42,13 +42,15 @@ async def read_story(engine: Engine, work: Work, deadline: float, fresh: bool) -
     failure = _hidden(f"a search of {site} for its headline did not find the story")
     for link in await _links(engine, story, site, clock() + (deadline - clock()) * _SEARCH_SHARE):
         try:
-            # Without a title of its own, the work takes the page's.
-            page = await engine.reader.read(replace(work, url=link, title=""), deadline, fresh=fresh)
+            # Without a title or a date, the work takes the page's, and those can be checked.
+            unnamed = replace(work, url=link, title="", published=None)
+            page = await engine.reader.read(unnamed, deadline, fresh=fresh)
         except SourceError as error:
             failure = SourceError.of(replace(error.failure, message=f"{link}: {error}"))
             continue
-        if _shows(page, story):
-            return replace(page, title=work.title, work=page.work and replace(page.work, title=work.title))
+        if page.work and _shows(page, story):
+            cited = replace(page.work, title=work.title, published=work.published or page.work.published)
+            return replace(page, title=work.title, work=cited)
     raise failure
 
 
@@ -81,9 +83,9 @@ def _is_story(story: Hit, title: str, url: str, published: str | None) -> bool:
 
 def _shows(page: Page, story: Hit) -> bool:
     """An engine's entry may be old, and its link may now lead to the front page or to a later story."""
-    if _is_story(story, page.title, page.url, None):
-        return True
-    return " ".join(words(story.title)) in " ".join(words(page.text[:_OPENING]))
+    published = page.work.published if page.work else None
+    is_headed_so = " ".join(words(story.title)) in " ".join(words(page.text[:_OPENING]))
+    return _is_story(story, story.title if is_headed_so else page.title, page.url, published)
 
 
 def _hidden(reason: str) -> SourceError:

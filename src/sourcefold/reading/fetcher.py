@@ -64,7 +64,7 @@ class Fetcher:
         @asynccontextmanager
         async def turn(hop: str) -> AsyncIterator[None]:
             interval = self._service_interval(hop)
-            if obey_robots and not interval:
+            if obey_robots and not self._copies.is_endpoint(hop):
                 interval = await self._robots.permit(hop)
             async with self._hosts.turn(hop, _PER_HOST, interval=interval, wait_until=deadline):
                 yield

@@ -161,7 +161,9 @@ def _first_run_in(label: str, markup: str) -> str:
 
 def _formula(element: _Element, level: int, *, is_block: bool) -> str:
     label = _title(element, "", level)
-    if tex := "".join(source.itertext()) if (source := element.find(".//tex-math")) is not None else "":
+    if tex := element.findtext(".//tex-math"):
+        # Some publishers put every formula between double signs, even one inside a sentence.
+        tex = tex if is_block else tex.replace("$$", "$")
         written = f"<tex-math display={'block' if is_block else 'inline'}>{escape(tex)}</tex-math>"
     else:
         written = _inside(element, level, "label").strip() or "[a formula that is only a picture]"

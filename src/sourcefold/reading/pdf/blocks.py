@@ -25,6 +25,7 @@ _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.|\b10\.\d{4,}/)(?:\S*[/._=])?$")
 _REST_OF_ADDRESS = re.compile(r"(?!https?:|www\.)(?://|[\w~%-]+[./_=-][\w-])")
 # In characters. A shorter line ended because its author meant it to.
 _SHORTEST_WRAPPED = 30
+_DOUBLE_SPACED = 2.5
 _DEEPEST_INDENT = 60
 
 
@@ -49,7 +50,9 @@ def body_of(pages: list[list[Line]]) -> Body:
     steps = Counter(
         step for a, b in pairs if 0.9 < (step := round((a.baseline - b.baseline) / (size or 1), 1)) < 3
     )
-    return Body(size, max(steps, key=steps.__getitem__, default=1.2), bold, fixed_width)
+    # Where paragraphs are short, the distance between them is as common as that between lines.
+    common = (step for step, count in steps.items() if 2 * count >= max(steps.values()))
+    return Body(size, min(common, default=1.2), bold, fixed_width)
 
 
 def blocks_of(page: list[Line], body: Body) -> list[Block]:
@@ -76,6 +79,8 @@ def _starts_block(line: Line, block: Block, body: Body) -> bool:
     goes_on = line.text[0].islower() and not _SENTENCE_END.search(last.text) and not line.fixed_width
     if drop < -1:  # The top of the next column.
         return not goes_on or len(last.text) < _SHORTEST_WRAPPED
+    if goes_on and drop < _DOUBLE_SPACED and len(last.text) > 2 * _SHORTEST_WRAPPED and _is_wrapped(last, line):
+        return False
     if drop > body.pitch * 1.25 or (len(block) == 1 and USUAL_HEADING.fullmatch(last.text) and not goes_on):
         return True
     if line.bold and last.bold and _SUBSECTION.match(line.text):

@@ -43,7 +43,7 @@ class _Style(NamedTuple):
 
 def mark_headings(pages: list[list[Line]], body: Body, bookmarks: list[Bookmark], title: str) -> None:
     """Make each heading one line, and set its level. Only the title has level 1."""
-    if title and pages:
+    if any(line.bold or line.size > body.size for line in pages[0]):
         _mark_named(pages[0], title, 1)
     for bookmark in bookmarks:
         if bookmark.page < len(pages):
