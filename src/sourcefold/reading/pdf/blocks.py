@@ -11,12 +11,21 @@ from sourcefold.text.cleaning import is_unspaced
 
 type Block = list[Line]
 
+USUAL_HEADING = re.compile(
+    r"(?:\d\.? +)?(?:abstract|introduction|background|(?:materials? and )?methods|results(?: and discussion)?"
+    r"|discussion|conclusions?|acknowledge?ments?|references|bibliography)",
+    re.I,
+)
 _SENTENCE_END = re.compile(r"[.!?:。][\"'”’)\]]*$")
+_SUBSECTION = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)+\.? [A-Z]")
 _HYPHENATED = re.compile(r"(?<=[^\s-])[-‐]$")
 _ITEM = re.compile(r"[•◦▪‣∙–-] |\(?(?:[a-z]|[ivx]+)[.)] ")
 _NUMBER = re.compile(r"(?<!\S)[-−+(]?\d\S*")
+_OPEN_ADDRESS = re.compile(r"(?:https?:|www\.|\b10\.\d{4,}/)(?:\S*[/._=])?$")
+_REST_OF_ADDRESS = re.compile(r"(?!https?:|www\.)(?://|[\w~%-]+[./_=-][\w-])")
 # In characters. A shorter line ended because its author meant it to.
 _SHORTEST_WRAPPED = 30
+_DOUBLE_SPACED = 2.5
 _DEEPEST_INDENT = 60
 
 
@@ -38,8 +47,12 @@ def body_of(pages: list[list[Line]]) -> Body:
             styles[line.size, line.bold, line.fixed_width] += len(line.text) * (1 if line.fixed_width else 5)
     size, bold, fixed_width = max(styles, key=styles.__getitem__)
     pairs = ((a, b) for page in pages for a, b in pairwise(page) if a.size == b.size == size)
-    steps = Counter(step for a, b in pairs if 0.9 < (step := round((a.baseline - b.baseline) / (size or 1), 1)) < 3)
-    return Body(size, max(steps, key=steps.__getitem__, default=1.2), bold, fixed_width)
+    steps = Counter(
+        step for a, b in pairs if 0.9 < (step := round((a.baseline - b.baseline) / (size or 1), 1)) < 3
+    )
+    # Where paragraphs are short, the distance between them is as common as that between lines.
+    common = (step for step, count in steps.items() if 2 * count >= max(steps.values()))
+    return Body(size, min(common, default=1.2), bold, fixed_width)
 
 
 def blocks_of(page: list[Line], body: Body) -> list[Block]:
@@ -57,19 +70,31 @@ def _starts_block(line: Line, block: Block, body: Body) -> bool:
     if line.heading or last.heading:
         return True
     if line.direction != last.direction or abs(line.size - last.size) > 0.08 * last.size:
-        return not (_HYPHENATED.search(last.text) and line.text[0].islower() and line.baseline < last.baseline)
+        return not (
+            _HYPHENATED.search(last.text) and line.text[0].islower() and line.baseline < last.baseline
+        )
     drop = (last.baseline - line.baseline) / (last.size or 1)
     if is_listing(block, body):
         return not (line.fixed_width and 0 < drop < 2.3 * body.pitch)
     goes_on = line.text[0].islower() and not _SENTENCE_END.search(last.text) and not line.fixed_width
     if drop < -1:  # The top of the next column.
         return not goes_on or len(last.text) < _SHORTEST_WRAPPED
-    if drop > body.pitch * 1.25:
+    if goes_on and drop < _DOUBLE_SPACED and len(last.text) > 2 * _SHORTEST_WRAPPED and _is_wrapped(last, line):
+        return False
+    if drop > body.pitch * 1.25 or (len(block) == 1 and USUAL_HEADING.fullmatch(last.text) and not goes_on):
+        return True
+    if line.bold and last.bold and _SUBSECTION.match(line.text):
         return True
     if line.bold != last.bold and not goes_on:
         return line.bold or block[0].bold
     is_indented = 0.7 * line.size < line.left - last.left < 4 * line.size
-    return is_indented and len(block) > 1 and bool(_SENTENCE_END.search(last.text)) and not goes_on and last.left <= block[0].left + 1
+    return (
+        is_indented
+        and len(block) > 1
+        and bool(_SENTENCE_END.search(last.text))
+        and not goes_on
+        and last.left <= block[0].left + 1
+    )
 
 
 def is_listing(block: Block, body: Body) -> bool:
@@ -82,8 +107,13 @@ def as_prose(block: Block) -> str:
     for line, following in pairwise(block):
         if _HYPHENATED.search(line.text) and following.text[0].isalnum() and not _is_row(line):
             parts += [line.text[:-1], BREAK]
+        elif _OPEN_ADDRESS.search(line.text[-300:]) and _REST_OF_ADDRESS.match(following.text):
+            parts.append(line.text)
         elif is_unspaced(line.text[-1]) and is_unspaced(following.text[0]) and line.text[-1] < "가":
-            parts += [line.text, "" if line.right > following.right - 2 * line.size and len(line.text) > 15 else "\n"]
+            parts += [
+                line.text,
+                "" if line.right > following.right - 2 * line.size and len(line.text) > 15 else "\n",
+            ]
         elif _is_wrapped(line, following):
             parts += [line.text, "" if re.search(r"\w[–—]$", line.text) else " "]
         else:
