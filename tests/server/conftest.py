@@ -3,10 +3,16 @@ import re
 import subprocess
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+
+from support.command import Command
+from support.server import Server
+
+GUARD = Path(__file__).parents[1] / "support" / "guard"
 
 
 class Served:
@@ -58,3 +64,32 @@ def serve(cli, server, tmp_path_factory):
         yield serve
         # Upstreams that hang let go, so that the servers have nothing to drain.
         server.stopping.set()
+
+
+@pytest.fixture(scope="module")
+def stand_ins():
+    """Upstreams for `serve_module`. Each test routes those that it needs, and asks queries of its own."""
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def serve_module(stand_ins, tmp_path_factory):
+    """As `serve`, for a whole module, since a server takes longer to start than most tests take to run."""
+    folder = tmp_path_factory.mktemp("served")
+    log = folder / "connections.log"
+    env = {name: "" for name in os.environ if name.upper().endswith(("_PROXY", "_KEY", "_TOKEN"))}
+    env["PYTHONPATH"] = os.pathsep.join([str(GUARD), *filter(None, [os.environ.get("PYTHONPATH")])])
+    env |= {"NETWORK_GUARD_LOG": str(log), "PYTHONDONTWRITEBYTECODE": ""}
+    with ExitStack() as running:
+
+        def serve(config, *arguments):
+            home = tmp_path_factory.mktemp("home")
+            # One test's failing source must not be resting in the next.
+            config = {"circuit": {"failures": 1000}, **config}
+            command = Command(home).arguments("serve", "--port", 0, *arguments, config=config)
+            return running.enter_context(Served(command, home / "log", env | {"SOURCEFOLD_HOME": str(home)}))
+
+        yield serve
+        stand_ins.stopping.set()
+    assert not log.exists(), f"the server tried to leave loopback:\n{log.read_text()}"

@@ -1,17 +1,23 @@
 """The search page in a real Chromium."""
 
+import csv
+import re
 import shutil
+import socket
 import threading
 from datetime import UTC, datetime
+from hashlib import sha256
 
 import httpx
 import pytest
 import pytest_asyncio
+import rispy
 from playwright.async_api import async_playwright, expect
 
 from support.command import require
 from support.samples import page, pages, paper, papers, plan
-from support.server import Reply
+from support.server import HANG, Reply
+from support.upstreams import loopback_config, rss
 
 # Only our name resolves. Like a LAN's, it is no secure context, so Chromium marks no requests to it.
 LOOPBACK_ONLY = "--host-resolver-rules=MAP search.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -187,3 +193,390 @@ async def test_a_page_elsewhere_cannot_search_but_its_visitor_can(server, serve,
     assert not server.seen("/arxiv")
     await tab.get_by_role("button", name="Search").click()
     await expect(titles(tab)).to_have_text([TITLE])
+
+
+# The tests below share one server with the usual lanes, and each asks a query of its own.
+
+
+@pytest.fixture(scope="module")
+def site(serve_module, stand_ins):
+    lanes = {"paper": {"tiers": [["arxiv", "openalex"], ["crossref"]]}, "web": {"tiers": [["tavily"]]}}
+    feeds = {"feeds": {"urls": [stand_ins.route("/feed", rss([]))]}}
+    cascade = {"hedge_after": 0.2, "grace": 0.3}
+    # With no answer cached, a list can stay the same only because the page keeps it.
+    config = loopback_config(stand_ins.url, feeds, lanes=lanes, cascade=cascade, cache_ttl=0, timeout=60)
+    return serve_module(config, "--allow-host", "search.test")
+
+
+@pytest.fixture
+def upstream(stand_ins):
+    stand_ins.requests.clear()
+    for name, reply in {"arxiv": papers(), "openalex": openalex([]), "crossref": crossref([])}.items():
+        stand_ins.route(f"/{name}", reply)
+    stand_ins.route("/tavily", pages())
+    stand_ins.route("/google_news", rss([]))
+    return stand_ins
+
+
+def titled(topic, count, start=0):
+    """Titles so unlike that no two could be one paper's."""
+    words = (
+        sha256(bytes([n])).hexdigest().translate(str.maketrans("0123456789", "ghiklmnopu"))
+        for n in range(start, start + count)
+    )
+    return [f"{topic} {word[:7]} {word[7:13]} {word[13:21]}" for word in words]
+
+
+def doi(title):
+    return f"10.5555/{sha256(title.encode()).hexdigest()[:8]}"
+
+
+def arxiv(names):
+    return papers(*(paper(f"2403.{n:05}", title) for n, title in enumerate(names, 1)))
+
+
+def openalex(names, **fields):
+    records = [
+        {**RETRACTED, "id": f"https://openalex.org/W{int(doi(title)[8:], 16)}", "title": title}
+        | {"doi": f"https://doi.org/{doi(title)}", "is_retracted": False, **fields}
+        for title in names
+    ]
+    return {"meta": {"count": len(records)}, "results": records}
+
+
+def crossref(names, total=None, **fields):
+    items = [{"DOI": doi(title), "title": [title], **fields} for title in names]
+    return {"status": "ok", "message": {"total-results": total or len(items), "items": items}}
+
+
+class Held:
+    """An upstream that answers once it is released."""
+
+    def __init__(self, reply):
+        self.reply, self.released = reply, threading.Event()
+
+    def __call__(self, _):
+        self.released.wait(60)
+        return self.reply
+
+
+async def opened(browser, site, query, **options):
+    tab = await browser.new_page(**options)
+    await tab.goto(f"{site.url}/search?{query}", wait_until="commit")
+    return tab
+
+
+async def listed(tab, count):
+    await expect(tab.locator(".final h2:visible")).to_have_count(count)
+    return await tab.locator(".final h2").all_inner_texts()
+
+
+async def top_of(locator):
+    return pytest.approx((await locator.bounding_box())["y"], abs=1)
+
+
+def slow_first_tier(upstream, topic):
+    """arXiv is too slow for the first search, and in time for every later one."""
+    late = arxiv(titled(topic, 40, 100))
+    upstream.route("/arxiv", HANG, late)
+    upstream.route("/openalex", openalex(titled(topic, 20)))
+    upstream.route("/crossref", crossref(titled(topic, 20, 50)))
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+async def test_more_results_follow_those_on_show(site, upstream, browser, javascript):
+    slow_first_tier(upstream, topic := f"Kelp{javascript}")
+    tab = await opened(browser, site, f"q={topic}&categories=paper", java_script_enabled=javascript)
+    first = await listed(tab, 20)
+    upstream.route("/arxiv", held := Held(arxiv(titled(topic, 40, 100))))
+    more = tab.get_by_role("link", name="More results")
+    await more.scroll_into_view_if_needed()
+    was_at = await top_of(titles(tab).nth(19))
+    threading.Timer(0.1, held.released.set).start()
+    await more.click()
+    both = await listed(tab, 40)
+    assert (both[:20], len(set(both))) == (first, 40)
+    await expect(titles(tab).nth(20)).to_be_in_viewport()
+    assert not javascript or await top_of(titles(tab).nth(19)) == was_at
+    await tab.reload()
+    assert await listed(tab, 40) == both
+
+
+def test_searxng_pages_follow_one_another(site, upstream):
+    slow_first_tier(upstream, "Wrack")
+
+    def titles_on(pageno):
+        reply = site.get("/search", q="wrack", categories="science", format="json", pageno=pageno).json()
+        return [result["title"] for result in reply["results"]]
+
+    first, second = titles_on(1), titles_on(2)
+    assert (len(first), len({*first, *second})) == (20, 40)
+    assert titles_on(2) == second
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+async def test_reload_and_back_keep_the_list_and_the_place(site, upstream, browser, javascript):
+    slow_first_tier(upstream, topic := f"Reef{javascript}")
+    tab = await opened(browser, site, f"q={topic}&categories=paper", java_script_enabled=javascript)
+    first = await listed(tab, 20)
+    await tab.get_by_role("checkbox").nth(12).check()
+    was_at = await top_of(titles(tab).nth(12))
+
+    async def away_and_back():
+        await tab.goto(upstream.route("/elsewhere", "A paper"))
+        await tab.go_back()
+
+    for move in (tab.reload, away_and_back, tab.reload):
+        await move()
+        assert await listed(tab, 20) == first
+        await expect(titles(tab).nth(12)).to_be_in_viewport()
+        assert await top_of(titles(tab).nth(12)) == was_at
+        assert not javascript or await tab.get_by_role("checkbox").nth(12).is_checked()
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+async def test_late_results_move_nothing_under_the_pointer(site, upstream, browser, leaves):
+    topic = f"Eelgrass{leaves}"
+    upstream.route("/arxiv", held := Held(arxiv(titled(topic, 5, 100))))
+    upstream.route("/openalex", openalex(titled(topic, 20)))
+    upstream.route("/crossref", failing := Held(Reply(status=500)))
+    tab = await opened(browser, site, f"q={topic}&engines=arxiv,openalex,crossref")
+    await expect(titles(tab)).to_have_count(20)
+    early = await titles(tab).all_inner_texts()
+    await titles(tab).nth(9).hover()
+    was_at = await top_of(titles(tab).nth(9))
+    if leaves:
+        await tab.goto(upstream.route("/elsewhere", "A paper"))
+        await tab.go_back(wait_until="commit")
+        await expect(titles(tab).nth(9)).to_be_in_viewport()
+    failing.released.set()
+    held.released.set()
+    whole = await listed(tab, 25)
+    await expect(tab.get_by_text("could not be searched in full: crossref")).to_be_attached()
+    assert (whole[:20], await top_of(titles(tab).nth(9))) == (early, was_at)
+    if not leaves:
+        await tab.get_by_role("link", name="Rank them in").click()
+        assert set((await listed(tab, 20))[:10]) & set(whole[20:])
+
+
+async def test_a_source_that_hangs_or_fails_is_named_without_advice_for_the_owner(site, upstream, browser):
+    slow_first_tier(upstream, "Limpet")
+    upstream.route("/tavily", Reply(status=403))
+    upstream.route("/google_news", Reply(status=503))
+    tab = await opened(browser, site, "q=limpet")
+    await listed(tab, 20)
+    await expect(tab.locator(".strip .weak")).to_contain_text("arxiv did not answer")
+    await tab.get_by_text("3 sources could not be searched in full: arxiv, google_news, tavily").click()
+    await expect(tab.locator(".notes li")).to_contain_text(
+        ["arxiv: did not answer in time", "google_news: HTTP 503, did not answer", "tavily: HTTP 403"]
+    )
+    assert not re.search(r"`|\bkey\b|_KEY|not needed", await tab.locator(".account").inner_text())
+    await tab.get_by_role("link", name="Try again").click()
+    await expect(tab.locator(".strip .good").first).to_contain_text("arxiv")
+
+
+async def test_a_lost_connection_says_so_and_can_be_retried(site, upstream, browser, server):
+    upstream.route("/tavily", pages(page("Barnacle glue", "https://a.example/")))
+
+    def forward(request):
+        answer = httpx.get(site.url + request.target)
+        headers = {"Content-Type": answer.headers["content-type"]}
+        if request.path != "/search" or server.seen("/search")[1:]:
+            return Reply(answer.content, headers=headers)
+
+        def cut(connection):
+            start = answer.content.partition(b"</section>")[0] + b"</section>"
+            head = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n"
+            connection.sendall(b"%b%x\r\n%b\r\n" % (head, len(start), start))
+            dropped.wait(60)
+            connection.shutdown(socket.SHUT_RDWR)
+
+        return Reply(raw=cut)
+
+    dropped, tab = threading.Event(), await browser.new_page()
+    await tab.goto(server.route("*", forward) + "/search?q=barnacle&categories=web", wait_until="commit")
+    await expect(tab.get_by_text("searching")).to_be_visible()
+    await expect(tab.get_by_role("alert")).to_be_hidden()
+    dropped.set()
+    await expect(tab.get_by_role("alert")).to_contain_text("The connection was lost")
+    await expect(tab.get_by_text("searching")).to_be_hidden()
+    await tab.get_by_role("link", name="Try again").click()
+    assert await listed(tab, 1) == ["Barnacle glue"]
+    await expect(tab.get_by_role("alert")).to_be_hidden()
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+async def test_selected_results_are_exported_together(site, upstream, browser, javascript):
+    upstream.route("/openalex", openalex(titled(topic := f"Krill{javascript}", 8)))
+    options = {"java_script_enabled": javascript, "permissions": ["clipboard-read", "clipboard-write"]}
+    tab = await opened(browser, site, f"q={topic}&engines=openalex", **options)
+    chosen = (await listed(tab, 8))[1:6]
+    upstream.route("/openalex", Reply(status=500))
+    for title in chosen:
+        await tab.get_by_label(f"Select {title}").check()
+    files = {}
+    for name in ("BibTeX", "RIS", "CSV"):
+        async with tab.expect_download() as download:
+            await tab.get_by_role("button", name=name, exact=True).click()
+        files[name] = (await (await download.value).path()).read_text("utf-8-sig")
+    assert re.findall(r"doi = {(.*)}", files["BibTeX"]) == list(map(doi, chosen))
+    assert [record["title"] for record in rispy.loads(files["RIS"])] == chosen
+    assert [row["title"] for row in csv.DictReader(files["CSV"].splitlines())] == chosen
+    if javascript:
+        for n in range(2):
+            await tab.get_by_text("Cite", exact=True).nth(n).click()
+            await tab.locator(".copy").nth(n).click()
+            await expect(tab.locator(".copy").nth(n)).to_have_text("Copied")
+        await expect(tab.get_by_role("button", name="Copied")).to_have_count(1)
+        await tab.get_by_role("button", name="Copy as BibTeX").click()
+        await expect(tab.locator(".copy-all")).to_have_text("Copied")
+        assert await tab.evaluate("navigator.clipboard.readText()") == files["BibTeX"]
+        await tab.get_by_role("button", name="Select all").click()
+        await expect(tab.get_by_text("8 selected")).to_be_visible()
+    await tab.get_by_role("button", name="Clear").click()
+    await expect(tab.get_by_role("button", name="RIS")).to_be_hidden()
+
+
+def test_an_export_never_leaves_out_a_chosen_result(site, upstream):
+    reply = site.get("/export", q="plankton", engines="openalex", list="gone", id="w0", **{"as": "ris"})
+    assert (reply.status_code, "no longer kept" in reply.text) == (410, True)
+
+
+@pytest.mark.parametrize("name", ["127.0.0.1", "search.test"])
+async def test_a_visitor_stays_signed_in(private_sites, upstream, browser, name):
+    upstream.route("/arxiv", PAPERS)
+    first, second = (each.url.replace("127.0.0.1", name) for each in private_sites)
+    tab = await browser.new_page()
+    await tab.goto(first)
+    await tab.get_by_label("Token").fill("token-0")
+    await tab.get_by_label("Token").press("Enter")
+    await expect(tab.get_by_role("searchbox")).to_be_visible()
+    await tab.goto(f"{second}/key/token-1")
+    await expect(tab.get_by_role("searchbox")).to_be_visible()
+    assert "token" not in tab.url
+
+    link = Reply(f'<a href="{first}/search?q=tidal">link</a>', headers={"Content-Type": "text/html"})
+    other_name = "search.test" if name == "127.0.0.1" else "127.0.0.1"
+    await tab.goto(upstream.route("/elsewhere", link).replace("127.0.0.1", other_name))
+    await tab.get_by_role("link").click()
+    await expect(tab.get_by_role("alert")).to_contain_text("has not run")
+    assert not upstream.seen("/arxiv")
+    await tab.get_by_role("button", name="Search").click()
+    assert await listed(tab, 1) == [TITLE]
+
+
+@pytest.fixture(scope="module")
+def private_sites(serve_module, stand_ins):
+    config = {**plan(stand_ins, arxiv=PAPERS), "cache": False, "timeout": 60}
+    options = ("--allow-host", "search.test", "--max-requests", 1)
+    return [serve_module(config, "--token", f"token-{n}", *options) for n in range(2)]
+
+
+async def test_errors_are_pages(private_sites, upstream, browser):
+    served, context = private_sites[0], await browser.new_context()
+    tab, other = await context.new_page(), await context.new_page()
+    await tab.goto(f"{served.url}/search?q=tidal")
+    await tab.get_by_label("Token").fill("wrong")
+    await tab.get_by_label("Token").press("Enter")
+    await expect(tab.get_by_role("alert")).to_be_visible()
+    await tab.goto(tab.url)
+    upstream.route("/arxiv", held := Held(PAPERS))
+    await tab.get_by_label("Token").fill("token-0")
+    await tab.get_by_label("Token").press("Enter", no_wait_after=True)
+    await expect(tab.get_by_text("searching")).to_be_visible()
+
+    assert (await other.goto(f"{served.url}/search?q=straits")).status == 503
+    await expect(other.get_by_role("alert")).to_contain_text("busy")
+    await expect(other.get_by_role("searchbox")).to_have_value("straits")
+    held.released.set()
+    await listed(tab, 1)
+
+    assert (await other.goto(f"{served.url}/no/such/page")).status == 404
+    await expect(other.get_by_role("alert")).to_contain_text("no page at this address")
+    assert await other.locator(".brand img").evaluate("image => image.naturalWidth")
+    await other.get_by_role("searchbox").fill("tidal")
+    await other.get_by_role("searchbox").press("Enter")
+    assert await listed(other, 1) == [TITLE]
+
+
+async def test_a_filter_that_cannot_work_is_not_carried_on(site, upstream, browser):
+    upstream.route("/tavily", pages(page("Mussel beds", "https://a.example/")))
+    tab = await opened(browser, site, "q=clams&categories=videos")
+    await expect(tab.get_by_role("alert")).to_contain_text("no source for videos")
+    await tab.get_by_role("searchbox").fill("mussel")
+    await tab.get_by_role("searchbox").press("Enter")
+    assert await listed(tab, 1) == ["Mussel beds"]
+
+
+async def test_the_marked_tab_is_the_one_shown(site, upstream, browser):
+    upstream.route("/arxiv", arxiv(["Otters in print"]))
+    upstream.route("/google_news", rss([{"title": "Otters in the news", "url": "https://news.example/1"}]))
+    shown = {"News": "Otters in the news", "Papers": "Otters in print", "arxiv": "Otters in print"}
+    for query, marked, then in (
+        ("q=!news+otters", "News", "Papers"),
+        ("q=otters&engines=arxiv", "arxiv", "News"),
+        ("q=otters&categories=science", "Papers", "News"),
+    ):
+        tab = await opened(browser, site, query)
+        for label in (marked, then):
+            if label == then:
+                await tab.get_by_role("link", name=label, exact=True).click()
+            await expect(tab.locator(".kinds [aria-current]")).to_have_text([label])
+            assert await listed(tab, 1) == [shown[label]]
+
+
+async def test_a_narrow_screen_shows_every_tab_and_arabic_runs_the_right_way(site, upstream, browser):
+    authors = [
+        {"author": {"display_name": name}} for name in ("ليلى حسن", "عمر خالد", "سارة علي", "نور أحمد")
+    ]
+    upstream.route(
+        "/openalex", openalex(["طاقة المد والجزر في المضائق."], authorships=authors, is_retracted=True)
+    )
+    tab = await opened(browser, site, "q=طاقة&engines=openalex", viewport={"width": 360, "height": 700})
+    await listed(tab, 1)
+    tabs = await tab.locator(".kinds a").all()
+    assert len(tabs) >= 7
+    for each in tabs:
+        await expect(each).to_be_in_viewport(ratio=1)
+    assert await tab.evaluate("document.documentElement.scrollWidth") == 360
+    await expect(titles(tab)).to_have_css("direction", "rtl")
+    await expect(tab.locator(".byline")).to_contain_text("سارة علي et al.")
+    await expect(tab.locator(".byline")).to_have_css("direction", "ltr")
+    await expect(tab.locator(".byline bdi")).to_have_css("direction", "rtl")
+
+
+async def test_a_result_shows_its_publisher_and_plain_text(site, upstream, browser):
+    item = '<title>Sponge farms - Coast Daily</title><source url="https://coast.example">Coast Daily</source>'
+    link = "<link>https://news.google.com/rss/articles/CBMiabc</link>"
+    upstream.route("/google_news", f'<rss version="2.0"><channel><item>{item}{link}</item></channel></rss>')
+    upstream.route("/crossref", crossref(["Sponge cells"], total=1, publisher="Reef Press"))
+    markdown = "## Care **Rinse** the [sponge](https://a.example/s) daily."
+    upstream.route("/tavily", pages(page("Sponge care", "https://www.care.example/", markdown)))
+    tab = await opened(browser, site, "q=sponge&engines=google_news,crossref,tavily")
+    await listed(tab, 3)
+    assert set(await tab.locator(".origin bdi").all_inner_texts()) == {
+        "Coast Daily",
+        "Reef Press",
+        "care.example",
+    }
+    await expect(tab.locator(".snippet")).to_have_text(["Care Rinse the sponge daily."])
+
+
+async def test_a_range_of_years_and_totals(site, upstream, browser):
+    def reply(_):
+        found = crossref(titled("Coral", 60), total=1834)
+        for n, item in enumerate(found["message"]["items"]):
+            item["issued"] = {"date-parts": [[2019 + n % 2]]}
+        return found
+
+    upstream.route("/crossref", reply)
+    tab = await opened(browser, site, "q=coral&engines=crossref&time_range=day", java_script_enabled=False)
+    await tab.get_by_label("From year").fill("2020")
+    await tab.get_by_label("To year").fill("2022")
+    await tab.get_by_role("button", name="Apply").click()
+    await expect(tab.locator(".origin bdi")).to_have_text(["2020"] * 20)
+    await expect(tab.get_by_text("crossref: 20 of 1,834 matches")).to_be_visible()
+    await expect(tab.locator(".dates [aria-current]")).to_have_count(0)
+    await tab.get_by_label("From year").fill("2024")
+    await tab.get_by_role("button", name="Apply").click()
+    await expect(tab.get_by_role("alert")).to_contain_text("2024, is after the last, 2022")

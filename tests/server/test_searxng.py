@@ -110,3 +110,26 @@ def test_the_reply_has_every_field_of_a_real_one(served):
 def test_a_body_that_is_not_a_plain_form_is_refused(served, body):
     reply = served.http.post("/search", **body)
     assert (reply.status_code, "x-www-form-urlencoded" in reply.text) == (400, True)
+
+
+def test_videos_can_be_shown_and_config_lists_what_can_be_asked(server, serve):
+    snippet = {"title": "Tidal bores", "description": "A film.", "channelTitle": "Sea", "channelId": "c"}
+    snippet |= {
+        "publishedAt": "2024-01-02T03:04:05Z",
+        "thumbnails": {"high": {"url": "https://i.example/v.jpg"}},
+    }
+    config = plan(server, youtube={"items": [{"id": {"videoId": "abc-123_xyz"}, "snippet": snippet}]})
+    config["sources"]["youtube"]["api_key"] = "made-up-key"
+    served = serve(config)
+    [video] = ask(served, engines="youtube")["results"]
+    assert video["thumbnail"] == "https://i.example/v.jpg"
+    assert video["iframe_src"] == "https://www.youtube-nocookie.com/embed/abc-123_xyz"
+
+    described = served.get("/config").json()
+    categories = {engine["name"]: engine["categories"] for engine in described["engines"]}
+    assert (categories["youtube"], categories["arxiv"], "serper" in categories) == (
+        ["videos"],
+        ["science"],
+        False,
+    )
+    assert described["categories"] == ["general", "videos"]

@@ -12,16 +12,24 @@ _GOOGLE_NEWS = "news.google.com"
 _RESOLVERS = ("doi.org", "dx.doi.org")
 # A snippet is on one line and may be cut anywhere, so these marks no longer stand where Markdown has them.
 _STRANDED_MARKS = re.compile(
-    r"(?<!\S)(?:#{2,6} |#(?= [A-Z\[*])|```\w*|\|(?: ?:?-{3,}:? ?\|)++)|^# "
-    r"|!?\[([^\[\]]{0,300}+)\]\((?:[/#][^\s()]*+(?: \"[^\"]*+\")?\)|https?://[^\s()]*+$)"
+    r"^# |(?<!\S)(?:#{2,6} |#(?= [A-Z\[])|```\w*|\*\*(?=[A-Z][a-z]))|(?<=[\w!?.:])\*\*(?=[.,:;]?(?: \D|$))"
 )
+_CUT_OR_RELATIVE_LINK = re.compile(
+    r"""!?\[([^\[\]]{0,300}+)\]\((?:[/#][^\s()]*+(?: "[^"]*+")?\)|http[^\s()]*+ ?(?:\.{3})?$)"""
+)
+_BULLET = re.compile(r"(?<=[.:!?] )\* ")
+_TABLE_RULE = re.compile(r"\|(?: ?:?-+:? ?\|)++")
+_CELL_BORDERS = re.compile(r" ?\|[ |]*+")
 
 
 def snippet(work: Work) -> str:
     """Web services cut snippets from a page's Markdown. Abstracts are plain, and keep every sign."""
     if work.kind == "paper" and work.authors:
         return work.snippet
-    return tidy(_STRANDED_MARKS.sub(r"\1", plain_text(work.snippet)))
+    text = _STRANDED_MARKS.sub("", _CUT_OR_RELATIVE_LINK.sub(r"\1", plain_text(work.snippet)))
+    if _TABLE_RULE.search(text):
+        text = _CELL_BORDERS.sub(" · ", _TABLE_RULE.sub("|", text)).strip(" ·")
+    return tidy(_BULLET.sub("• ", text))
 
 
 def site(work: Work) -> str:

@@ -6,7 +6,7 @@ import msgspec
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from sourcefold.client.asynchronous import AsyncClient, SearchOptions
+from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.evidence.explaining import stopped_early
 from sourcefold.formats.wording import troubles
 from sourcefold.model import UsageError
@@ -37,8 +37,8 @@ class Backend:
             else self._parameters.for_readers(query)
         )
         limit = count if criteria.get("full_text") else count + _SPARE_HITS
-        options: SearchOptions = {**criteria, **wanted, "limit": limit, "timeout": self.seconds(timeout)}
-        report = await self.client.search(query, **options)
+        criteria = criteria | wanted | {"limit": limit}
+        report = await self.client.search(query, **criteria, timeout=self.seconds(timeout))
         if report.status == "failed" and not stopped_early(report.status, report.outcomes):
             causes = troubles(report.outcomes) or [f"{o.source}: {o.explanation}" for o in report.outcomes]
             raise HTTPException(502, f"the search failed: {'; '.join(causes)}")

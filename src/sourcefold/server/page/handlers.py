@@ -91,7 +91,8 @@ class Pages:
         """For a link from another site: the form is filled in, and the visitor decides."""
         address = Address(request.query_params)
         if address.text or address.relation or "sec-purpose" in request.headers:
-            notice = "This search may have come from another site, so it has not run. Press Search to run it."
+            notice = "This search may have come from another site, so it has not run."
+            notice += "" if address.relation else " Press Search to run it."
             return self._form(request, request.query_params, 403, notice)
         return self._form(request, request.query_params)
 

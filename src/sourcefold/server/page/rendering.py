@@ -26,7 +26,8 @@ _ERRORS = {
 
 
 def render(template: str, address: Address, root: str = "", **values: Any) -> str:
-    return _templates().get_template(template).render(address=address, root=root, **values)
+    page: str = _templates().get_template(template).render(address=address, root=root, **values)
+    return page
 
 
 def root_of(request: Request) -> str:
