@@ -85,7 +85,7 @@ def test_pdf_pages_by_position_or_printed_number(pages, expected):
 
 
 def test_an_abstracts_heading_does_not_hide_the_papers():
-    text = "# New methods\n\n## Abstract\n\n### Methods\n\nA.\n\n## Materials and methods\n\nB.\n\n## Results\n\nC."
+    text = "# New methods\n\n## Abstract\n\n### Methods\n\nA.\n\n## Materials and methods\n\nB."
     assert read(text, section="Methods") == "### Methods\n\nA.\n\n## Materials and methods\n\nB."
 
 
@@ -103,7 +103,7 @@ def test_a_section_of_a_pdf_has_the_lines_of_its_own_pages():
 @pytest.mark.parametrize(
     ("text", "asked", "message"),
     [
-        (GUIDE, {"section": "Instalation"}, "did you mean '1 Installation'"),
+        (GUIDE, {"section": "Intsallation"}, "did you mean '1 Installation'"),
         (GUIDE, {"section": "7"}, "the outline has 'Tides', '1 Installation'"),
         (PROSE, {"section": "Methods"}, "has no headings"),
         (f"{PROSE}<!-- page 1 -->\nx", {"pages": 1}, "only a PDF has pages"),

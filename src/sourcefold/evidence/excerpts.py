@@ -30,23 +30,27 @@ class Excerpts:
         if mark_ends and self._adjoin(first, joined[0][0]):
             joined[0][0] = first
         lines = [GAP] if mark_ends and joined[0][0] > first else []
-        place = ""
+        last_shown: int | None = None
         for start, end in joined:
             is_new = True
             for kind, part_start, part_end in document.blocks_within(start, end):
                 if kind == "page":
                     is_new = True
                 elif own := quoted(document.text[part_start:part_end], with_blanks=kind == "code"):
-                    page = document.page_at(part_start)
-                    if is_new and (here := self._place(document.heading_at(part_start), page)) not in (
-                        place,
-                        "",
-                    ):
-                        lines.append(here)
-                    lines += own
-                    is_new, place = False, self._place(document.heading_at(part_start + 1), page)
+                    lines += [*(self._new_place(part_start, last_shown) if is_new else ()), *own]
+                    is_new, last_shown = False, part_start
             lines.append(GAP)
         return lines if mark_ends and not self._adjoin(joined[-1][1], last, ("page",)) else lines[:-1]
+
+    def _new_place(self, at: int, last_shown: int | None) -> list[str]:
+        """The line for the text at `at`, unless the text before it stands in the same place."""
+        document = self._document
+        here = self._place(document.heading_at(at), document.page_at(at))
+        if last_shown is not None and here == self._place(
+            document.heading_at(last_shown + 1), document.page_at(last_shown)
+        ):
+            return []
+        return [here] if here else []
 
     def _joined(self, spans: Iterable[Span]) -> list[list[int]]:
         framed = set(spans)

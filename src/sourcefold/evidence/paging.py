@@ -11,6 +11,8 @@ from sourcefold.evidence.tokens import estimate_tokens, fits
 _LAST_BREAKS = [re.compile(rf".*{end}", re.S) for end in (r"\n", r"(?:[.!?](?=\s)|[。！？])", r"\s")]
 # In less, a repeated header could leave no room for the text.
 _ROOM_FOR_PLACES = 48
+# Aiming just short of the room saves most second attempts.
+_AIM = 0.97
 
 
 def pages(document: Document, first_room: int, room: int) -> Iterator[list[str]]:
@@ -23,8 +25,9 @@ def pages(document: Document, first_room: int, room: int) -> Iterator[list[str]]
             end = last if start + length >= last else _cut(document, start, length, room)
             lines = [*([GAP] if page else []), *excerpts.lines([(start, end)], mark_ends=False)]
             cost = estimate_tokens("\n".join(["", *lines]))
+            size = end - start
             if cost > left and not page:
-                length = max(1, (end - start) * left // (cost + 1))
+                length = max(1, int(size * left * _AIM / (cost + 1)))
                 continue
             if cost <= left:
                 page, left, start = page + lines, left - cost, end
@@ -32,7 +35,7 @@ def pages(document: Document, first_room: int, room: int) -> Iterator[list[str]]
             if page and (start < last or cost > room):
                 yield page
                 page, left = [], room
-            length = room * 6
+            length = min(room * 8, max(room, int(size * room * _AIM / (cost + 1))))
     if page:
         yield page
 
