@@ -93,6 +93,18 @@ def test_a_line_that_ends_inside_a_word(before, after, text):
     assert shown(f"({before}) Tj", f"({after}) Tj") == text
 
 
+def test_a_word_processors_hyphen_is_the_authors():
+    info = "8 0 obj<</Producer(Microsoft Word 2019)>>endobj\n"
+    body = drawn_pdf([page("(placebo-) Tj", "(controlled) Tj")], trailer="/Info 8 0 R", objects=info)
+    assert read(body).text.endswith("placebo-controlled")
+
+
+def test_a_drop_cap_begins_its_word():
+    assert (
+        shown("/F 30 Tf 0 -12 Td (T) Tj", "20 12 Td (he river) Tj", "20 12 Td (rose) Tj") == "The river\nrose"
+    )
+
+
 def test_running_heads_go_and_a_word_that_is_broken_over_pages_is_whole():
     ends = ["inun-", "dation came", "and went", "for good"]
     pages = [page(f"(Hydrology 12, {at + 7}) Tj", "", "", f"({end}) Tj") for at, end in enumerate(ends)]

@@ -79,7 +79,12 @@ def _starts_block(line: Line, block: Block, body: Body) -> bool:
     goes_on = line.text[0].islower() and not _SENTENCE_END.search(last.text) and not line.fixed_width
     if drop < -1:  # The top of the next column.
         return not goes_on or len(last.text) < _SHORTEST_WRAPPED
-    if goes_on and drop < _DOUBLE_SPACED and len(last.text) > 2 * _SHORTEST_WRAPPED and _is_wrapped(last, line):
+    if (
+        goes_on
+        and drop < _DOUBLE_SPACED
+        and len(last.text) > 2 * _SHORTEST_WRAPPED
+        and _is_wrapped(last, line)
+    ):
         return False
     if drop > body.pitch * 1.25 or (len(block) == 1 and USUAL_HEADING.fullmatch(last.text) and not goes_on):
         return True

@@ -25,6 +25,7 @@ _MOST_BOOKMARKS = 3000
 _BLOCK_MARK = re.compile(r"^(?=#+(?: |$)|```|~~~|\$\$|>)", re.M)
 # What PDFium makes of such a font: dingbats, or characters for private use.
 _NO_LETTER = re.compile("[\\u2460-\\u27bf\\ue000-\\uf8ff]")
+_WORD_PROCESSOR = re.compile(r"\bWord\b|Office|Skia|Google Docs")
 _END_OF_PAGE = "\f"
 _WORD_OVER_PAGES = re.compile(rf"(?<=[^\W\d]{{2}})-{_END_OF_PAGE}([a-zß-ÿ]\S*+) ?")
 
@@ -49,7 +50,9 @@ def _read(document: pdfium.PdfDocument, job: Job) -> Extract:
     described = metadata.described(document.get_metadata_value, title, pages[0])
     pages = without_running_lines(pages, body.size)
     mark_headings(pages, body, _bookmarks(document), title)
-    texts = _texts(pages, body)
+    texts = _texts(
+        pages, body, is_typeset=not _WORD_PROCESSOR.search(document.get_metadata_value("Producer"))
+    )
     text = "\n\n".join(
         f"{page_line(at + 1, document.get_page_label(at))}\n{each}".rstrip() for at, each in enumerate(texts)
     )
@@ -86,12 +89,12 @@ def _bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
     ]
 
 
-def _texts(pages: list[list[Line]], body: Body) -> list[str]:
+def _texts(pages: list[list[Line]], body: Body, *, is_typeset: bool) -> list[str]:
     """A word that is broken over two pages goes on the first."""
     text = _END_OF_PAGE.join(
         "\n\n".join(_written(block, body) for block in blocks_of(page, body)) for page in pages
     )
-    text = rejoined(_WORD_OVER_PAGES.sub(rf"{BREAK}\1{_END_OF_PAGE}", text))
+    text = rejoined(_WORD_OVER_PAGES.sub(rf"{BREAK}\1{_END_OF_PAGE}", text), is_typeset=is_typeset)
     return [without_page_lines(each.lstrip("\n")) for each in text.split(_END_OF_PAGE)]
 
 

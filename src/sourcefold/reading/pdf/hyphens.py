@@ -72,16 +72,15 @@ _AFFIXES = STOP_WORDS | frozenset(
 _ENOUGH_BREAKS = 8
 
 
-def rejoined(text: str) -> str:
+def rejoined(text: str, *, is_typeset: bool = True) -> str:
+    """Word processors and browsers break lines at hyphens, but unlike typesetters they seldom add one."""
     if BREAK not in text:
         return text
     whole = [word for word in text.lower().split() if BREAK not in word]
     spelling = _Spelling(" ".join(set(whole)))
     breaks = [(_last(found[1]).lower(), _first(found[2]).lower()) for found in _BROKEN.finditer(text)]
-    # Word processors break lines at hyphens, but mostly add none.
-    divides = len(breaks) < _ENOUGH_BREAKS or 10 * sum(a + b in spelling.words for a, b in breaks) > len(
-        breaks
-    )
+    divided = sum(a + b in spelling.words for a, b in breaks)
+    divides = 10 * divided > len(breaks) or (is_typeset and len(breaks) < _ENOUGH_BREAKS)
     return _BROKEN.sub(lambda found: found[1] + spelling.joint(found[1], found[2], divides), text)
 
 

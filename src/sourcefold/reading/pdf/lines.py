@@ -15,6 +15,8 @@ _SCRIPT_SIZE, _SMALLEST_SCRIPT = 0.87, 0.42
 _RAISED_BY, _LOWERED_BY, _SAME_LINE = 0.15, 0.06, 0.62
 _SPACE, _SURE_SPACE, _COLUMN_GAP = 0.14, 0.25, 1.8
 _SPARSE = 0.72
+_MOST_DROP_CAPS = 5
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 _ORDINAL = re.compile(r"st|nd|rd|th")
 _NEGATED = re.compile("\u0338 ?(.)")
 _ALPHANUMERIC = re.compile(r"\w")
@@ -37,7 +39,20 @@ class Line:
 
 
 def lines_of(runs: list[Run]) -> list[Line]:
-    return [line for each in _by_line(runs) if (line := _line(each)).text]
+    lines = [line for each in _by_line(runs) if (line := _line(each)).text]
+    for capital in [line for line in lines if len(line.text) == 1 and line.text.isupper()][:_MOST_DROP_CAPS]:
+        if beside := [line for line in lines if _follows_drop_cap(line, capital)]:
+            first = max(beside, key=lambda line: line.baseline)
+            first.text = capital.text + first.text
+            lines.remove(capital)
+    return lines
+
+
+def _follows_drop_cap(line: Line, capital: Line) -> bool:
+    is_beside = (
+        abs(line.left - capital.right) < line.size and 0 < line.baseline - capital.baseline < capital.size
+    )
+    return is_beside and capital.size > 2 * line.size and line.direction == capital.direction
 
 
 def _by_line(runs: list[Run]) -> Iterator[list[Run]]:
@@ -47,7 +62,12 @@ def _by_line(runs: list[Run]) -> Iterator[list[Run]]:
         if anchor and not _is_beside(run, anchor, line[-1]):
             yield line
             line, anchor = [], None
-        if line and run.text.isdecimal() and run.right < line[0].left - run.size / 2:
+        if (
+            line
+            and run.text.isdecimal()
+            and run.right < line[0].left - run.size / 2
+            and not _RIGHT_TO_LEFT.search(line[0].text)
+        ):
             # A line's number, which was drawn after the line.
             line[:1] = [run, line[0]._replace(gap=" ")]
             continue
@@ -77,6 +97,8 @@ def _is_beside(run: Run, anchor: Run, last: Run) -> bool:
 def _line(runs: list[Run]) -> Line:
     main = _main(runs)
     text = _written(runs, main) if len(runs) > 1 else main.text
+    if _RIGHT_TO_LEFT.search(text):  # PDFium has put these in the order of reading, and places mislead.
+        text = "".join(" " * bool(run.gap) + run.text for run in runs)
     if "\u0338" in text:
         text = _NEGATED.sub(lambda found: unicodedata.normalize("NFC", found[1] + "\u0338"), text)
     worded = [run for run in runs if run.size > _SCRIPT_SIZE * main.size and _weight(run)[0]] or runs
@@ -150,5 +172,5 @@ def _is_apart(run: Run, reached: float, size: float) -> bool:
     distance = (run.left - reached) / min(size, run.size / _SCRIPT_SIZE / _SCRIPT_SIZE)
     if not run.gap:
         return distance > _SURE_SPACE
-    # Text that runs from right to left goes back.
+    # A run may also start far back, as a cell of a table can.
     return distance > (0.03 if run.gap.strip(" ") == "" else _SPACE) or distance < -2
