@@ -117,6 +117,11 @@ def test_running_heads_go_and_a_word_that_is_broken_over_pages_is_whole():
     ]
 
 
+def test_a_sentence_that_ends_several_pages_stays():
+    pages = [page(*[PROSE] * 7, "", "(Returns zero.) Tj")] * 3 + [page(*[PROSE] * 9)] * 4
+    assert read(drawn_pdf(pages)).text.count("Returns zero.") == 3
+
+
 def test_a_manuscripts_line_numbers_go_and_a_tables_stay():
     prose = "the river rose through the night and by morning"
     assert read(pdf([f"{at} {prose}" for at in range(1, 15)])).text.endswith("\n" + " ".join([prose] * 14))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from sourcefold.reading.pdf.lines import Line
@@ -27,9 +28,15 @@ class _Mark(NamedTuple):
 
 def without_running_lines(pages: list[list[Line]], body_size: float) -> list[list[Line]]:
     """One stays where it first stands, since it may be all that names the journal or a table's columns."""
+    outermost = [_outermost(page, body_size) for page in pages]
+    bottom, top = _text_area(pages, outermost)
     marks = [
-        {line: set(_marks(line, number)) for line in _outermost(page, body_size)}
-        for number, page in enumerate(pages)
+        {
+            line: set(_marks(line, number))
+            for line in lines
+            if line.direction != (1, 0) or not bottom - body_size / 2 < line.baseline < top + body_size / 2
+        }
+        for number, lines in enumerate(outermost)
     ]
     counts = Counter(mark for page in marks for mark in set().union(*page.values()))
     seen: set[_Mark] = set()
@@ -56,6 +63,19 @@ def _outermost(page: list[Line], body_size: float) -> list[Line]:
         )
         found += [line for line in lines[: next(gaps, 0)] if line.size < 1.4 * body_size]
     return found
+
+
+def _text_area(pages: list[list[Line]], outermost: list[list[Line]]) -> tuple[float, float]:
+    """How far down and up the text goes on full pages. A line that repeats in there is part of it."""
+    inner = [
+        baselines
+        for page, outer in zip(pages, outermost, strict=True)
+        if (baselines := [line.baseline for line in page if line.direction == (1, 0) and line not in outer])
+    ]
+    if not inner:
+        return inf, -inf
+    odd_pages = len(inner) // 3
+    return sorted(map(min, inner))[odd_pages], sorted(map(max, inner))[-1 - odd_pages]
 
 
 def _marks(line: Line, page: int) -> Iterator[_Mark]:
