@@ -50,7 +50,7 @@ def lines_of(runs: list[Run]) -> list[Line]:
 
 def _follows_drop_cap(line: Line, capital: Line) -> bool:
     is_beside = (
-        abs(line.left - capital.right) < line.size and 0 < line.baseline - capital.baseline < capital.size
+        abs(line.left - capital.right) < line.size and -1 < line.baseline - capital.baseline < capital.size
     )
     return is_beside and capital.size > 2 * line.size and line.direction == capital.direction
 
@@ -84,7 +84,8 @@ def _weight(run: Run) -> tuple[bool, float]:
 
 
 def _is_beside(run: Run, anchor: Run, last: Run) -> bool:
-    if run.direction != anchor.direction:
+    is_drop_cap = len(anchor.text) == 1 and anchor.text.isupper() and run.size < _SMALLEST_SCRIPT * anchor.size
+    if is_drop_cap or run.direction != anchor.direction:
         return False
     size, offset = max(run.size, anchor.size), abs(run.baseline - anchor.baseline)
     if offset < 0.2 * size and min(run.size, anchor.size) > _SMALLEST_SCRIPT * size:
@@ -129,8 +130,6 @@ def _main(runs: list[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
     worded = [run for run in runs if _weight(run)[0]] or runs
-    if len(worded) > 1 and len(worded[0].text) == 1 and worded[1].size < _SMALLEST_SCRIPT * worded[0].size:
-        worded = worded[1:]
     largest = max(run.size for run in worded)
     return max((run for run in worded if run.size > _SCRIPT_SIZE * largest), key=lambda run: len(run.text))
 
