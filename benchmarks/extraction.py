@@ -1,8 +1,9 @@
-"""Accuracy and time of `client.read` on labelled pages, served on loopback.
+"""Accuracy and time of `client.read` on labelled news pages, served on loopback.
 
     python benchmarks/extraction.py
 
 The metric is that of Scrapinghub's article-extraction-benchmark: overlap of runs of four words.
+Link targets and fences are removed first.
 """
 
 import gzip
@@ -12,6 +13,7 @@ import re
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import harmonic_mean, mean, median
 from typing import NamedTuple
@@ -19,7 +21,8 @@ from typing import NamedTuple
 import sourcefold
 
 ROOT = Path(__file__).resolve().parents[1]
-CORPUS = Path(os.environ.get("SOURCEFOLD_SHARED", ROOT.parent / "shared")) / "corpora" / "extraction"
+CORPORA = Path(os.environ.get("SOURCEFOLD_SHARED", ROOT.parent / "shared")) / "corpora"
+MARKUP = re.compile(r"(?<=\])\([^()\s]*\)|^[ >]*```.*", re.M)
 
 
 class Result(NamedTuple):
@@ -29,35 +32,50 @@ class Result(NamedTuple):
     seconds: list[float]
 
 
+def load(corpus: str) -> list[dict]:
+    """The labels of each page, with the page as `html`."""
+    with gzip.open(CORPORA / corpus / "truth.jsonl.gz") as lines:
+        truths = [json.loads(line) for line in lines]
+    pages = CORPORA / corpus / "pages"
+    return [
+        each | {"html": gzip.decompress((pages / Path(each["file"]).name).read_bytes())} for each in truths
+    ]
+
+
+def read_all(truths: list[dict]) -> Iterator[tuple[str, float]]:
+    """Each page's text, and the seconds that it took."""
+    from support.server import Reply, Server
+
+    config = {"read": {"allow_private": True}, "cache": False, "state": "memory", "timeout": 60}
+    with Server() as server, sourcefold.Client(config) as client:
+        for number, truth in enumerate(truths):
+            # The reader would follow a journal's link to its PDF, and a benchmark stays on loopback.
+            html = re.sub(rb"(?i)citation_pdf_url", b"unused", truth["html"])
+            reply = Reply(html, headers={"Content-Type": "text/html; charset=utf-8"})
+            url = server.route(f"/{number}", reply)
+            began = time.perf_counter()
+            try:
+                text = client.read(url).text
+            except sourcefold.Error as error:
+                print(f"{truth['file']}: {error}", file=sys.stderr)
+                text = ""
+            yield text, time.perf_counter() - began
+
+
 def runs(text: str) -> Counter[tuple[str, ...]]:
     words = re.findall(r"\w+", text)
     return Counter(tuple(words[at : at + 4]) for at in range(max(1, len(words) - 3)) if words)
 
 
 def measure() -> Result:
-    from support.server import Reply, Server
-
-    with gzip.open(CORPUS / "truth.jsonl.gz") as lines:
-        truths = [json.loads(line) for line in lines]
+    truths = load("extraction")
     precisions, recalls, seconds = [], [], []
-    config = {"read": {"allow_private": True}, "cache": False, "state": "memory", "timeout": 60}
-    with Server() as server, sourcefold.Client(config) as client:
-        for number, truth in enumerate(truths):
-            html = gzip.decompress((CORPUS / "pages" / Path(truth["file"]).name).read_bytes())
-            url = server.route(
-                f"/{number}", Reply(html, headers={"Content-Type": "text/html; charset=utf-8"})
-            )
-            began = time.perf_counter()
-            try:
-                found = runs(client.read(url).text)
-            except sourcefold.Error as error:
-                print(f"{truth['file']}: {error}")
-                found = Counter()
-            seconds.append(time.perf_counter() - began)
-            wanted = runs(truth["text"])
-            overlap = (found & wanted).total()
-            precisions += [overlap / found.total()] if found else []
-            recalls += [overlap / wanted.total()] if wanted else []
+    for truth, (text, taken) in zip(truths, read_all(truths), strict=True):
+        found, wanted = runs(MARKUP.sub("", text)), runs(truth["text"])
+        overlap = (found & wanted).total()
+        precisions += [overlap / found.total()] if found else []
+        recalls += [overlap / wanted.total()] if wanted else []
+        seconds.append(taken)
     precision, recall = mean(precisions), mean(recalls)
     return Result(precision, recall, harmonic_mean([precision, recall]), seconds)
 

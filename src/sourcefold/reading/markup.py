@@ -28,7 +28,9 @@ _NEEDS_SCRIPTS = re.compile(
     r"|^loading\W*$",
     re.I,
 )
-_REFRESH_TAG = "string(//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][not(ancestor::noscript)]/@content)"
+_REFRESH_TAG = (
+    "string(//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh'][not(ancestor::noscript)]/@content)"
+)
 _REFRESH = re.compile(r"\s*\d(?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.I)
 
 
@@ -53,7 +55,9 @@ def from_html(html: str, job: Job) -> Extract:
 def _parse(html: str, max_chars: int) -> tuple[HtmlElement, str | None]:
     """The page's tree, and what that lacks."""
     # Lexbor repairs markup as a browser does. Without `huge_tree`, lxml silently stops at 256 unclosed tags.
-    parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False)
+    parser = HTMLParser(
+        huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False
+    )
     page = document_fromstring((LexborHTMLParser(html).html or "").encode(), parser)
     room = 2 * max_chars + _ROOM_FOR_MENUS
     if len(html) > room and _drop_beyond(page, room):
@@ -79,7 +83,7 @@ def _drop_beyond(tree: HtmlElement, chars: int) -> bool:
 
 
 def _main_text(page: HtmlElement, metadata: Metadata, url: str) -> tuple[str, str]:
-    """The content as Markdown, and the plain text that trafilatura found, which shows what sort of page it is."""
+    """The content as Markdown, and its gist: plain text without references, link targets and the like."""
     if (body := page.find("body")) is None:
         return "", ""
     base_url = absolute(page.xpath("string(head/base/@href)"), url) or url

@@ -6,7 +6,7 @@ from itertools import islice
 from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
-from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, rewrite
+from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, parent_of, rewrite
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|mw-highlight-lang-|src-)"
@@ -100,10 +100,12 @@ def _lines(pre: HtmlElement) -> str:
 def _count_the_lines(numbers: list[int], written: list[str]) -> bool:
     """Numbers that are data have a space or a mark after them, and line numbers run into the code."""
     is_counting = len(numbers) > 1 and all(written[at] == str(n) for n, at in enumerate(numbers, 1))
-    return is_counting and any(re.match(r"[^\s\d.,:;)|]", "".join(written[at + 1 : at + 2])) for at in numbers)
+    return is_counting and any(
+        re.match(r"[^\s\d.,:;)|]", "".join(written[at + 1 : at + 2])) for at in numbers
+    )
 
 
 def _ends_a_line(element: HtmlElement) -> bool:
     if element.tag == "code":  # One `pre` may hold a program in each of several dialects.
-        return element.getparent().tag == "pre" and not element.tail and "\n" in element.text_content()
+        return parent_of(element).tag == "pre" and not element.tail and "\n" in element.text_content()
     return element.tag in BLOCKS or (element.tag == "span" and bool(_LINE.search(element.get("class", ""))))

@@ -6,12 +6,22 @@ from lxml.html import HtmlElement
 
 from sourcefold.reading.html import furniture, threads
 from sourcefold.reading.html.metadata import Metadata
-from sourcefold.reading.html.tree import BLOCKS, HEADINGS, holds, is_inside, names_of, style_of, text_of
+from sourcefold.reading.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    holds,
+    names_of,
+    neighbours,
+    parent_of,
+    style_of,
+    text_of,
+)
 from sourcefold.reading.html.votes import Sizes
 
 _MOST = 0.9
+_NEAR = 20
 # These make sense only with what is around them.
-_PARTS = frozenset("ul ol li dl dd table tbody tr blockquote a".split())
+_PARTS = frozenset(["ul", "ol", "li", "dl", "dd", "table", "tbody", "tr", "blockquote", "a"])
 _PICTURE_NAMES = frozenset({"caption", "gallery", "slideshow", "photo"})
 _NUMBERED = re.compile(r"\w+\.? ?\d+[.:]")
 
@@ -66,7 +76,12 @@ def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
         else:
             is_better = 2 * good > then.text - now.text and (has_twin or then.technical > now.technical)
             # A manual may say what it is about beside its title, outside the body of its text.
-            is_better |= bool(now.technical) and then.linked == now.linked and outer.find("*/h1") is not None
+            is_better |= (
+                bool(now.technical)
+                and then.linked == now.linked
+                and not holds(best, "h1")
+                and outer.find("*/h1") is not None
+            )
         if is_better:
             best = outer
         inner = outer
@@ -77,7 +92,7 @@ def _has_twin(element: HtmlElement, sizes: Sizes) -> bool:
     """Whether the same template gave it a neighbour with prose. A second `article` is another story."""
     if element.tag == "article" or not (element.get("class") or element.tag == "section"):
         return False
-    others = (each for each in element.getparent() if each is not element)
+    others = (each for each in parent_of(element) if each is not element)
     return any(style_of(each) == style_of(element) and sizes[each].prose for each in others)
 
 
@@ -135,18 +150,26 @@ def _continues_the_text(element: HtmlElement, sizes: Sizes) -> bool:
         return element.tag != "h1" and (after := element.getnext()) is not None and sizes[after].prose > 0
     if element.tag == "table" or holds(element, "th") or furniture.is_a_section(element, sizes):
         return True
-    if sizes[element].prose and element.get("class") and any(
-        sizes[each].voted and each.get("class") == element.get("class") for each in element.getparent()
+    near = neighbours(element, _NEAR)
+    names = element.get("class")
+    if (
+        names
+        and sizes[element].prose
+        and any(sizes[each].voted and each.get("class") == names for each in near)
     ):
         return True
-    paragraphs = element.getparent().findall("p")
-    is_among_paragraphs = any(sizes[each].voted for each in paragraphs) or sum(sizes[each].prose > 0 for each in paragraphs) > 2
+    paragraphs = [sizes[each] for each in (element, *near) if each.tag == "p"]
+    is_among_paragraphs = (
+        any(each.voted for each in paragraphs) or sum(each.prose > 0 for each in paragraphs) > 2
+    )
     return element.tag in ("p", "ul", "ol", "dl", "blockquote") and is_among_paragraphs
 
 
 def _is_excerpts(element: HtmlElement) -> bool:
     """Whether it lists other stories, each by a link and its first words."""
-    return len(element) > 2 and all(holds(each, "a") and text_of(each).endswith(("...", "…", "…]")) for each in element)
+    return len(element) > 2 and all(
+        holds(each, "a") and text_of(each).endswith(("...", "…", "…]")) for each in element
+    )
 
 
 def _is_a_picture(element: HtmlElement) -> bool:

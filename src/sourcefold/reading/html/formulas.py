@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement, tostring
 
-from sourcefold.reading.html.tree import drop, is_inside, rewrite, text_nodes
+from sourcefold.reading.html.tree import drop, is_inside, new, parent_of, rewrite, text_nodes
 from sourcefold.text.cleaning import tidy
 from sourcefold.text.mathml import formula
 
@@ -14,11 +14,21 @@ INLINE, DISPLAY = "tex-inline", "tex-display"
 
 _DOCUMENT = re.compile(r"\\begin\s*\{document\}(.*?)(?:\\end\s*\{document\}|\Z)", re.S)
 _DELIMITED = re.compile(r"\$\$(.*)\$\$|\\\[(.*)\\\]|\$(.*)\$|\\\((.*)\\\)", re.S)
-_IN_PROSE = re.compile(r"\\\((.{1,2000}?)\\\)|\\\[(.{1,4000}?)\\\]|\$\$(.{1,4000}?)\$\$", re.S)
+_IN_PROSE = re.compile(
+    r"\\\((?:[^\\]++|\\[^()])++\\\)|\\\[(?:[^\\]++|\\[^\[\]])++\\\]|\$\$[^$]++\$\$"
+    r"|\\begin\{((?:equation|align|eqnarray|gather|multline)\*?)\}(?:(?!\\begin\{\1\}).)*?\\end\{\1\}"
+    r"|(?<![\\$])\$(?!\s)[^$]++(?<![\s\\])\$(?![\d$])",
+    re.S,
+)
+_LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|[\w}][\^_][\w{]")
+_LOADS_A_RENDERER = "boolean(//script[contains(translate(concat(@src, .), 'MJKTX', 'mjktx'), 'mathjax') or contains(@src, 'katex')])"
+_LITERAL = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", INLINE, DISPLAY)
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _STYLE = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.S)
 # Elements that hold one formula: its source, and a drawing of it in spans or as an image.
-_WRAPPER = re.compile(r"(?:^|\s)(?:katex(?:-display)?|mwe-math-element|MathJax(?:_\w+)?|MJX_Assistive_MathML)(?:\s|$)")
+_WRAPPER = re.compile(
+    r"(?:^|\s)(?:katex(?:-display)?|mwe-math-element|MathJax(?:_\w+)?|MJX_Assistive_MathML)(?:\s|$)"
+)
 _HOLDS_TEX = re.compile(r"(?:^|[\s_-])(?:math|mathjax|(?:la)?tex|arithmatex|equation)(?:$|[\s_-])", re.I)
 _TEX_SERVICE = re.compile(r"latex(?:\.php)?\?(?:latex=)?([^&]+)")
 _SOURCE_ATTRIBUTES = ("data-latex", "data-tex", "data-math")
@@ -32,7 +42,9 @@ def normalise(root: HtmlElement) -> None:
             _set(script, script.text or "", display="display" in kind)
     for math in list(root.iter("math", "mml:math", "m:math")):
         _from_mathml(math, root)
-    for element in list(root.iter("span", "div", "img", "mjx-container", "tex-math", "math-renderer", "d-math")):
+    for element in list(
+        root.iter("span", "div", "img", "mjx-container", "tex-math", "math-renderer", "d-math")
+    ):
         if tex := _source(element):
             is_block = element.tag == "div" or "display" in element.get("class", "")
             _set(element, tex, display=is_block or element.get("display") in ("true", "block"))
@@ -77,7 +89,9 @@ def _source(element: HtmlElement) -> str:
             return element.get("alt") or unquote(service[1].replace("+", " "))
         alt = element.get("alt", "")
         parent = element.getparent()
-        is_math = _HOLDS_TEX.search(names) or (parent is not None and _HOLDS_TEX.search(parent.get("class", "")))
+        is_math = _HOLDS_TEX.search(names) or (
+            parent is not None and _HOLDS_TEX.search(parent.get("class", ""))
+        )
         return alt if is_math and not re.fullmatch(r"[A-Za-z ]{4,}\d*", alt) else ""
     if element.tag in ("tex-math", "math-renderer", "d-math"):
         return element.text_content()
@@ -87,7 +101,9 @@ def _source(element: HtmlElement) -> str:
     if names and not len(element) and _HOLDS_TEX.search(names):
         text = (element.text or "").strip()
         whole = _DELIMITED.fullmatch(text)
-        if text.startswith(("\\begin", "\\documentclass")) or (whole and not re.search(r"\$|\\\)", text[2:-2])):
+        if text.startswith(("\\begin", "\\documentclass")) or (
+            whole and not re.search(r"\$|\\\)", text[2:-2])
+        ):
             return text
     return ""
 
@@ -106,22 +122,43 @@ def _set(element: HtmlElement, tex: str, *, display: bool) -> None:
 
 def _from_prose(root: HtmlElement) -> None:
     """TeX that the page leaves in its text, for MathJax or KaTeX to find."""
-    for owner, part, node in [each for each in text_nodes(root) if "\\" in each[2] or "$$" in each[2]]:
-        parent = owner.getparent() if part == "tail" else owner
-        literal = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", INLINE, DISPLAY)
-        if parent.tag in literal or is_inside(parent, *literal):
-            continue
-        found = [each for each in _IN_PROSE.finditer(node) if each[each.lastindex or 0].strip("$ ,")]
-        if not found:
-            continue
-        setattr(owner, part, node[: found[0].start()])
-        last = owner if part == "tail" else None
-        for match, end in zip(found, [*(each.start() for each in found[1:]), None], strict=True):
-            element = parent.makeelement("span")
-            _set(element, match[0], display=False)
-            element.tail = node[match.end() : end]
-            if last is None:
-                parent.insert(0, element)
-            else:
-                last.addnext(element)
-            last = element
+    _join_lines(root)
+    places = []
+    for owner, part, text in text_nodes(root):
+        if ("\\" in text or "$" in text) and not _is_literal(owner if part == "text" else parent_of(owner)):
+            places += [(owner, part, found)] if (found := list(_IN_PROSE.finditer(text))) else []
+    # On a page without mathematics, these marks are prices or patterns.
+    is_tex = any(_LOOKS_LIKE_TEX.search(match[0]) for _, _, found in places for match in found)
+    if places and (is_tex or root.xpath(_LOADS_A_RENDERER)):
+        for place in places:
+            _mark(*place)
+
+
+def _join_lines(root: HtmlElement) -> None:
+    """Blogs put a `br` at each line's end, even inside a formula."""
+    for element in {parent_of(line_break) for line_break in root.iter("br")}:
+        opening = (element.text or "").lstrip()
+        if opening.startswith(("$$", "\\[", "\\begin")) and all(each.tag == "br" for each in element):
+            text = "\n".join(element.itertext()).strip()
+            if _IN_PROSE.fullmatch(text) and not _is_literal(element):
+                rewrite(element, str(element.tag), text)
+
+
+def _is_literal(element: HtmlElement) -> bool:
+    return element.tag in _LITERAL or is_inside(element, *_LITERAL)
+
+
+def _mark(owner: HtmlElement, part: str, found: list[re.Match[str]]) -> None:
+    """Give each formula in a piece of text an element of its own."""
+    text = found[0].string
+    setattr(owner, part, text[: found[0].start()])
+    last = owner if part == "tail" else None
+    for match, end in zip(found, [*(each.start() for each in found[1:]), None], strict=True):
+        element = new("span")
+        _set(element, match[0], display=bool(match[1]))
+        element.tail = text[match.end() : end]
+        if last is None:
+            owner.insert(0, element)
+        else:
+            last.addnext(element)
+        last = element

@@ -9,43 +9,155 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.threads import COMMENTS
-from sourcefold.reading.html.tree import BLOCKS, HEADINGS, drop, holds, is_inside, names_of, text_of
+from sourcefold.reading.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    drop,
+    holds,
+    is_inside,
+    names_of,
+    neighbours,
+    parent_of,
+    text_of,
+)
 from sourcefold.reading.html.votes import Sizes
 from sourcefold.text.cleaning import words
 
 _SELLING = frozenset(
-    "newsletter subscribe subscription signup promo ad ads advert advertisement sponsored cta credit".split()
+    [
+        "newsletter",
+        "subscribe",
+        "subscription",
+        "signup",
+        "promo",
+        "ad",
+        "ads",
+        "advert",
+        "advertisement",
+        "sponsored",
+        "cta",
+        "credit",
+    ]
 )
 # Elements with these names or tags are furniture even when they hold paragraphs.
 _WORDY = (_SELLING - {"ad", "ads", "credit"}) | frozenset(
-    "sidebar footer cookie cookies consent gdpr modal popup bio disclaimer outbrain taboola signature navbox "
-    "recommended recommendations respond".split()
+    [
+        "sidebar",
+        "footer",
+        "cookie",
+        "cookies",
+        "consent",
+        "gdpr",
+        "modal",
+        "popup",
+        "bio",
+        "disclaimer",
+        "outbrain",
+        "taboola",
+        "signature",
+        "navbox",
+        "recommended",
+        "recommendations",
+        "respond",
+    ]
 )
 _WORDY_TAGS = ("footer", "form", "dialog", "noscript")
 _BRIEF = frozenset(
-    "nav navbar navigation menu breadcrumb breadcrumbs toc pagination pager paginator share sharing social "
-    "related ad ads banner toolbar actions tags byline meta metadata author authors widget feedback skip jump "
-    "editsection catlinks login print button btn dropdown tooltip popover spinner overlay vote votes voting reactions rating avatar "
-    "popular trending prev next credit copyright controls userinfo timestamp date noprint follow".split()
+    [
+        "nav",
+        "navbar",
+        "navigation",
+        "menu",
+        "breadcrumb",
+        "breadcrumbs",
+        "toc",
+        "pagination",
+        "pager",
+        "paginator",
+        "share",
+        "sharing",
+        "social",
+        "related",
+        "ad",
+        "ads",
+        "banner",
+        "toolbar",
+        "actions",
+        "tags",
+        "byline",
+        "meta",
+        "metadata",
+        "author",
+        "authors",
+        "widget",
+        "feedback",
+        "skip",
+        "jump",
+        "editsection",
+        "catlinks",
+        "login",
+        "print",
+        "button",
+        "btn",
+        "dropdown",
+        "tooltip",
+        "popover",
+        "spinner",
+        "overlay",
+        "vote",
+        "votes",
+        "voting",
+        "reactions",
+        "rating",
+        "avatar",
+        "popular",
+        "trending",
+        "prev",
+        "next",
+        "credit",
+        "copyright",
+        "controls",
+        "userinfo",
+        "timestamp",
+        "date",
+        "noprint",
+        "follow",
+    ]
 )
 _BRIEF_TAGS = ("nav", "aside", "button", "menu", "label")
 _ROLES = frozenset(
-    "navigation banner complementary contentinfo search dialog alertdialog menu menubar toolbar tooltip".split()
+    [
+        "navigation",
+        "banner",
+        "complementary",
+        "contentinfo",
+        "search",
+        "dialog",
+        "alertdialog",
+        "menu",
+        "menubar",
+        "toolbar",
+        "tooltip",
+    ]
 )
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _UNSEEN_NAME = re.compile(
-    r"(?:^|\s)(?:[\w-]*?(?:sr-?[oO]nly|_sr-text|visible-sr|screen-reader-(?:text|only))|(?:u-)?visually-?hidden|headerlink|mw-editsection)(?:\s|$)"
+    r"(?:sr-?[oO]nly|_sr-text|visible-sr|screen-reader-(?:text|only)|visually-?hidden|headerlink|editsection)"
+    r"(?:\s|$)(?<!not-sr-only )(?<!not-sr-only)"
 )
-_MENUS_AND_DIALOGS = (
-    ".//nav | .//div[@role = 'dialog' or @role = 'alertdialog' or contains(@id, 'consent') or contains(@id, 'Cookie')]"
-)
+_CONTENT_TAGS = ("main", "article", "h1")
+_MENUS_AND_DIALOGS = ".//nav | .//div[@role = 'dialog' or @role = 'alertdialog' or contains(@id, 'consent') or contains(@id, 'Cookie')]"
 _SENTENCE = re.compile(r"\w \S+ \S+ \S*[^\W\d][.!?](?: |$)|。")
 _FOLDED = re.compile(r"tab(?!le)|panel|collaps|accordion|spoiler|answer|abstract|section", re.I)
 
 
 def place_streamed_parts(root: HtmlElement) -> None:
     """React sends late parts of a page hidden at its end, for a script to move to their placeholders."""
-    places = {each.get("id", "")[2:]: each for each in root.iter("template") if each.get("id", "")[:2] in ("B:", "P:")}
+    places = {
+        each.get("id", "")[2:]: each
+        for each in root.iter("template")
+        if each.get("id", "")[:2] in ("B:", "P:")
+    }
     for part in root.xpath(".//div[@hidden][starts-with(@id, 'S:')]"):
         if (place := places.pop(part.get("id")[2:], None)) is not None and part not in place.iterancestors():
             part.attrib.clear()
@@ -53,17 +165,22 @@ def place_streamed_parts(root: HtmlElement) -> None:
 
 
 def drop_menus_and_dialogs(root: HtmlElement) -> None:
-    """These are plain from their markup, and a long notice about cookies could win the vote."""
+    """These go before the vote, which a long notice about cookies could win."""
+    has_content = holds(root, *_CONTENT_TAGS)
     for element in root.xpath(_MENUS_AND_DIALOGS):
-        if holds(element, "main", "article", "h1", "pre"):
-            continue
         if element.tag == "nav":
-            # A page may leave it unclosed, or use it for a table of contents that is all the page has.
-            is_furniture = not (holds(element, "p") and 2 * sum(len(each.text_content()) for each in element.iter("a")) < len(element.text_content())) and not is_inside(element, "main", "article")
+            is_furniture = not (is_inside(element, "main", "article") or _is_left_open(element))
         else:
-            is_furniture = holds(element, "button") and holds(root, "main", "article", "h1")
-        if is_furniture:
+            is_furniture = (
+                has_content and holds(element, "button") and not is_inside(element, "main", "article")
+            )
+        if is_furniture and not holds(element, *_CONTENT_TAGS, "pre"):
             drop(element)
+
+
+def _is_left_open(menu: HtmlElement) -> bool:
+    linked = sum(len(text_of(link)) for link in menu.iter("a"))
+    return holds(menu, "p") and 2 * linked < len(text_of(menu))
 
 
 def drop_unseen(root: HtmlElement) -> None:
@@ -71,14 +188,21 @@ def drop_unseen(root: HtmlElement) -> None:
     whole = len(root.text_content())
     for element in root.xpath(".//*[@hidden or @style or @class]"):
         names = element.get("class", "")
-        hidden = element.get("hidden")
-        if _UNSEEN_NAME.search(names) and not holds(element, "table"):
-            if element.tag not in HEADINGS and not (element.tag == "a" and is_inside(element, *HEADINGS) and len(text_of(element)) > 2):
+        if _UNSEEN_NAME.search(names):
+            # Some sites give a heading's own text the class that others give to the `¶` after it.
+            is_heading = element.tag in HEADINGS or (
+                parent_of(element).tag in HEADINGS and text_of(parent_of(element)) == text_of(element)
+            )
+            if not (is_heading or holds(element, "table")):
                 drop(element)
-        elif hidden not in (None, "until-found") or _UNSEEN_STYLE.search(element.get("style", "")):
+        elif element.get("hidden", "until-found") != "until-found" or _UNSEEN_STYLE.search(
+            element.get("style", "")
+        ):
             is_folded = element.tag == "tr" or _FOLDED.search(f"{names} {element.get('role')}")
             # Some pages hide all their content until a script has run.
-            if not (is_folded or holds(element, "pre", "h1", "main") or 3 * len(element.text_content()) > whole):
+            if not (
+                is_folded or holds(element, "pre", "h1", "main") or 3 * len(element.text_content()) > whole
+            ):
                 drop(element)
 
 
@@ -105,7 +229,9 @@ def _is_furniture(element: HtmlElement, sizes: Sizes, keep_comments: bool) -> bo
         return False
     if _is_part_of_the_text(element, sizes):
         return False
-    if is_comments and any(names_of(each) & COMMENTS for each in element.iterdescendants("div", "li", "article")):
+    if is_comments and any(
+        names_of(each) & COMMENTS for each in element.iterdescendants("div", "li", "article")
+    ):
         return True
     if size.technical:
         return False
@@ -136,16 +262,21 @@ def _is_part_of_the_text(element: HtmlElement, sizes: Sizes) -> bool:
 def _is_an_index(contents: HtmlElement) -> bool:
     """A table of contents that leads to other pages may be all that its own page is for."""
     is_for_this_page = any(link.get("href", "").startswith("#") for link in contents.iter("a"))
-    parent = contents.getparent()
+    parent = parent_of(contents)
     return not is_for_this_page and holds(parent, "h1") and 2 * len(text_of(contents)) > len(text_of(parent))
 
 
 def _lists_other_pages(element: HtmlElement, sizes: Sizes) -> bool:
-    return not sizes[element].is_voted and sum(sizes[each].is_mostly_links for each in element.iter(*HEADINGS)) > 1
+    return (
+        not sizes[element].is_voted
+        and sum(sizes[each].is_mostly_links for each in element.iter(*HEADINGS)) > 1
+    )
 
 
 def _is_named_for_its_heading(section: HtmlElement) -> bool:
-    return words(section.get("id", "")) == [each for each in words(text_of(next(section.iter(*HEADINGS)))) if not each.isdecimal()]
+    return words(section.get("id", "")) == [
+        each for each in words(text_of(next(section.iter(*HEADINGS)))) if not each.isdecimal()
+    ]
 
 
 def _interrupts_the_text(element: HtmlElement, sizes: Sizes) -> bool:
@@ -160,8 +291,10 @@ def _interrupts_the_text(element: HtmlElement, sizes: Sizes) -> bool:
 
 def _is_in_a_sentence(element: HtmlElement) -> bool:
     before = element.getprevious()
-    around = (element.getparent().text if before is None else before.tail) or ""
-    return len(around.split()) + len((element.tail or "").split()) > 2 or is_inside(element, "dt", "th", "code")
+    around = (parent_of(element).text if before is None else before.tail) or ""
+    return len(around.split()) + len((element.tail or "").split()) > 2 or is_inside(
+        element, "dt", "th", "code"
+    )
 
 
 def is_a_section(element: HtmlElement, sizes: Sizes) -> bool:
@@ -171,14 +304,14 @@ def is_a_section(element: HtmlElement, sizes: Sizes) -> bool:
         return False
     if not text_of(element).startswith(text_of(heading)):
         return False
-    neighbours = (element.getprevious(), element.getnext())
-    return element.tag in ("section", "div", "aside") and any(
-        each is not None
-        and sizes[each].text
-        and (
-            each.tag in ("p", "pre", *HEADINGS)
-            or (each.tag == element.tag and next(each.iter(*HEADINGS), each).tag == heading.tag)
-        )
-        and sizes[element.getparent()].voted > sizes[element].voted
-        for each in neighbours
+    if (
+        element.tag not in ("section", "div", "aside")
+        or sizes[parent_of(element)].voted <= sizes[element].voted
+    ):
+        return False
+    return any(
+        each.tag in ("p", "pre", *HEADINGS)
+        or (each.tag == element.tag and next(each.iter(*HEADINGS), each).tag == heading.tag)
+        for each in neighbours(element, 1)
+        if sizes[each].text
     )

@@ -8,7 +8,18 @@ from lxml.etree import strip_elements, strip_tags
 from lxml.html import HtmlElement, tostring
 
 from sourcefold.reading.html import code, formulas, tables
-from sourcefold.reading.html.tree import BLOCKS, HEADINGS, drop, holds, is_inside, new, rewrite, text_nodes, text_of
+from sourcefold.reading.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    drop,
+    holds,
+    is_inside,
+    new,
+    parent_of,
+    rewrite,
+    text_nodes,
+    text_of,
+)
 from sourcefold.text.cleaning import visible
 from sourcefold.text.markup import without_markup
 
@@ -24,9 +35,42 @@ _NOT_TEXT = (
     "input", "textarea", "head", "title", "meta", "link", "rp", "img", "source",
 )  # fmt: skip
 _UNDERSTOOD = frozenset(
-    "a blockquote br code del div em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table td th tr ul".split()
+    [
+        "a",
+        "blockquote",
+        "br",
+        "code",
+        "del",
+        "div",
+        "em",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "hr",
+        "li",
+        "ol",
+        "p",
+        "pre",
+        "strong",
+        "table",
+        "td",
+        "th",
+        "tr",
+        "ul",
+    ]
 )
-_RENAMED = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code", "samp": "code"}
+_RENAMED = {
+    "b": "strong",
+    "i": "em",
+    "s": "del",
+    "strike": "del",
+    "tt": "code",
+    "kbd": "code",
+    "samp": "code",
+}
 _HOLD_ONLY_TEXT = ("p", "pre", "code", "a", "br", *HEADINGS)
 _KEPT_ATTRIBUTES = {"a": "href", "code": "class", "ol": "start"}
 # Unicode sets these aside for a program's own use. They take text past the converter's escaping.
@@ -91,7 +135,7 @@ def _clean_text(root: HtmlElement) -> None:
 def _write_scripts(root: HtmlElement) -> None:
     """Exponents and subscripts, and the marks of notes, which must not be taken for exponents."""
     for element in reversed(list(root.iter("sup", "sub"))):
-        text, parent = text_of(element), element.getparent()
+        text, parent = text_of(element), parent_of(element)
         links = [parent] if parent.tag == "a" and text_of(parent) == text else element.findall(".//a")
         if text and holds(element, formulas.INLINE):
             element.text = ("^(" if element.tag == "sup" else "_(") + (element.text or "")
@@ -160,7 +204,7 @@ def _simplify(root: HtmlElement) -> None:
         if tag not in _UNDERSTOOD:
             tag = "div" if tag in BLOCKS else "span"
         element.tag = tag
-        for name in element.keys():
+        for name in list(element.attrib):
             if name != _KEPT_ATTRIBUTES.get(tag):
                 del element.attrib[name]
     _flatten(root)
@@ -174,7 +218,7 @@ def _flatten(root: HtmlElement) -> None:
     """The converter drops what is nested too deeply, and indents every line once for each level."""
     depths = {root: 0}
     for element in list(root.iterdescendants()):
-        depth = depths[element.getparent()]
+        depth = depths[parent_of(element)]
         if depth >= _DEEPEST and (element.tag not in _HOLD_ONLY_TEXT or depth > 2 * _DEEPEST):
             if element.tag in BLOCKS:
                 element.addprevious(new("br"))
@@ -188,6 +232,13 @@ def _spare_escapes(root: HtmlElement) -> None:
     for element, part, text in text_nodes(root):
         if "~" in text and "~~" not in text and text.strip() != "~":
             setattr(element, part, text := text.replace("~", _TILDE))
-        if ("[" in text or "]" in text) and not _LINK_SYNTAX.search(text):
-            if not (is_inside(element, "a") or (part == "text" and element.tag == "a")):
-                setattr(element, part, text.replace("[", _OPEN).replace("]", _CLOSE))
+        if (
+            ("[" in text or "]" in text)
+            and not _LINK_SYNTAX.search(text)
+            and not _is_in_a_link(element, part)
+        ):
+            setattr(element, part, text.replace("[", _OPEN).replace("]", _CLOSE))
+
+
+def _is_in_a_link(element: HtmlElement, part: str) -> bool:
+    return is_inside(element, "a") or (part == "text" and element.tag == "a")

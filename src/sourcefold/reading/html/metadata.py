@@ -10,7 +10,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from sourcefold.model import Author, Hit, Kind, PaperType
-from sourcefold.reading.html.tree import is_inside, text_of
+from sourcefold.reading.html.tree import is_inside, parent_of, text_of
 from sourcefold.text.authors import authors_in
 from sourcefold.text.cleaning import plain, shorten, tidy, words
 from sourcefold.text.dates import parse_date
@@ -49,8 +49,8 @@ _VENUE_TAGS: dict[str, PaperType] = {
 _DOI_TAGS = ("citation_doi", "prism.doi", "dc.identifier.doi", "dc.identifier")
 _ISSUE_DATE_TAGS = ("citation_publication_date", "citation_date", "citation_cover_date", "citation_year")
 _OTHER_DATE_TAGS = (
-    "article:published_time", "prism.publicationdate", "dc.date.issued", "dc.issued", "dc.date", "datepublished",
-    "date", "pubdate",
+    "article:published_time", "prism.publicationdate", "dc.date.issued", "dc.issued", "dc.date",
+    "datepublished", "date", "pubdate",
 )  # fmt: skip
 _LAST_PART = re.compile(r"(.+) [-|–—·»] (.+)")
 _NOT_A_NAME = re.compile(r"https?:|www\.|@|\W*$|(?:admin|administrator|unknown|none|null)$", re.I)
@@ -62,15 +62,23 @@ class Metadata:
         self._tags: defaultdict[str, list[str]] = defaultdict(list)
         for tag in page.iter("meta"):
             # Microdata in the body may describe a comment or a cited work.
-            name = tag.get("name") or tag.get("property") or (tag.getparent().tag == "head" and tag.get("itemprop"))
+            name = (
+                tag.get("name")
+                or tag.get("property")
+                or (parent_of(tag).tag == "head" and tag.get("itemprop"))
+            )
             if name and (content := tidy(tag.get("content", "")[:_LONGEST_VALUE])):
                 self._tags[re.sub(r"^bepress_|(?<=^dc)terms", "", name.strip().lower())].append(content)
         nodes = list(_json_ld(page))
         self._by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
         self._work, self.kind = _own_work(nodes)
-        if self.tag("citation_title") and self.tag(*_VENUE_TAGS, "citation_doi", "citation_arxiv_id", "citation_pdf_url"):
+        if self.tag("citation_title") and self.tag(
+            *_VENUE_TAGS, "citation_doi", "citation_arxiv_id", "citation_pdf_url"
+        ):
             self.kind = "paper"
-        self.is_story = self.kind in ("news", "blog") or (self.kind == "web" and self.tag("og:type").lower() == "article")
+        self.is_story = self.kind in ("news", "blog") or (
+            self.kind == "web" and self.tag("og:type").lower() == "article"
+        )
 
     def tag(self, *names: str) -> str:
         """The content of the first of these `meta` tags that the page has."""
@@ -95,7 +103,7 @@ class Metadata:
         return title
 
     def described(self, url: str) -> Hit | None:
-        """None if the page declares nothing that a reference could use."""
+        """None if the page declares nothing that a reference could use. Its `url` is left empty."""
         (published, issued), authors, ids = self._dates(), self._authors(), self._ids(url)
         if not (authors or published or ids or self._site() or self.tag("og:title", "citation_title")):
             return None
@@ -111,14 +119,16 @@ class Metadata:
             venue = venue or self._site() or (publisher if kind in ("news", "blog") else "")
         hit = Hit(
             title=self.title(url),
-            url=url,
+            url="",  # The address may hold a token, and this is cached.
             snippet=plain(self.tag("citation_abstract", "og:description", "description")),
             authors=authors,
             published=published,
             issued=issued,
             venue=shorten(venue, _LONGEST_NAME),
-            volume=self.tag("citation_volume", "prism.volume") or self._part_of("PublicationVolume", "volumeNumber"),
-            issue=self.tag("citation_issue", "prism.number") or self._part_of("PublicationIssue", "issueNumber"),
+            volume=self.tag("citation_volume", "prism.volume")
+            or self._part_of("PublicationVolume", "volumeNumber"),
+            issue=self.tag("citation_issue", "prism.number")
+            or self._part_of("PublicationIssue", "issueNumber"),
             pages=self._pages(),
             publisher=shorten(publisher, _LONGEST_NAME) if publisher != venue else None,
             isbns=tuple(self._tags.get("citation_isbn", ())[:10]),
@@ -138,11 +148,15 @@ class Metadata:
         online, issued = self._date("citation_online_date"), self._date(*_ISSUE_DATE_TAGS)
         is_issue_first = online and issued and issued < online[: len(issued)]
         published = issued if is_issue_first else online or issued
-        published = published or _day(self._text(self._work.get("datePublished"))) or self._date(*_OTHER_DATE_TAGS)
+        published = (
+            published or _day(self._text(self._work.get("datePublished"))) or self._date(*_OTHER_DATE_TAGS)
+        )
         return published, issued if issued != published else None
 
     def _pages(self) -> str:
-        first = self.tag("citation_firstpage", "prism.startingpage") or self._text(self._work.get("pageStart"))
+        first = self.tag("citation_firstpage", "prism.startingpage") or self._text(
+            self._work.get("pageStart")
+        )
         last = self.tag("citation_lastpage", "prism.endingpage") or self._text(self._work.get("pageEnd"))
         # With an article's number as its first page, some give its length as the last. `123-9` is a range.
         is_range = len(last) > len(first) or last > first[-len(last) :]
@@ -159,7 +173,9 @@ class Metadata:
         return plain(self.tag("og:site_name")).rstrip(" -|–")
 
     def _publisher(self) -> str:
-        return plain(self.tag("citation_publisher", "dc.publisher")) or self._text(self._work.get("publisher"))
+        return plain(self.tag("citation_publisher", "dc.publisher")) or self._text(
+            self._work.get("publisher")
+        )
 
     def _ids(self, url: str) -> dict[str, str]:
         """Only from fields that name the page itself: its text and `citation_reference` name other works."""
@@ -167,7 +183,11 @@ class Metadata:
         # On a story or a post, `sameAs` and the like may be the paper that it reports on.
         keys = ("doi", "identifier", "sameAs", "@id") if self.kind == "paper" else ("doi", "identifier")
         declared += [self._text(each) for key in keys for each in _listed(self._work.get(key))]
-        dois = (each for each in declared if re.match(r"(?:(?:info:)?doi[:/] ?|https?://(?:dx\.)?doi\.org/)?10\.", each, re.I))
+        dois = (
+            each
+            for each in declared
+            if re.match(r"(?:(?:info:)?doi[:/] ?|https?://(?:dx\.)?doi\.org/)?10\.", each, re.I)
+        )
         doi = re.sub(r"^.*?(?=10\.)", "", next(dois, ""))
         own = {"doi": doi, "arxiv": self.tag("citation_arxiv_id"), "pmid": self.tag("citation_pmid")}
         return ids_in_url(url) | clean_ids(own)
@@ -182,7 +202,9 @@ class Metadata:
             authors = [author for each in listed for author in self._schema_authors(each)]
         for name in ("author", "article:author", "dc.creator", "parsely-author"):
             bylines = self._tags.get(name, [])[:_MOST_AUTHORS]
-            authors = authors or list(dict.fromkeys(author for each in bylines for author in _byline(plain(each))))
+            authors = authors or list(
+                dict.fromkeys(author for each in bylines for author in _byline(plain(each)))
+            )
         return tuple(author for author in authors if len(author.name) <= _LONGEST_NAME)
 
     def _schema_authors(self, value: object) -> tuple[Author, ...]:
@@ -222,7 +244,9 @@ def _json_ld(page: HtmlElement) -> Iterator[_Node]:
             continue
         try:
             # Sites often leave line breaks unescaped in strings.
-            data = json.loads(re.sub(r"^\W*CDATA\[(?:\s*\*/)?|[/*\s]*\]\]>\W*$", "", script.text or ""), strict=False)
+            data = json.loads(
+                re.sub(r"^\W*CDATA\[(?:\s*\*/)?|[/*\s]*\]\]>\W*$", "", script.text or ""), strict=False
+            )
         except ValueError, RecursionError:
             continue
         for outer in _listed(data):
@@ -264,4 +288,4 @@ def _cited_author(name: str) -> Author:
 
 
 def _byline(text: str) -> tuple[Author, ...]:
-    return () if _NOT_A_NAME.match(text) else authors_in(text[:_LONGEST_NAME * 3])
+    return () if _NOT_A_NAME.match(text) else authors_in(text[: _LONGEST_NAME * 3])

@@ -6,10 +6,11 @@ from itertools import groupby
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.formulas import DISPLAY, INLINE
-from sourcefold.reading.html.tree import HEADINGS, holds, new, rewrite, text_of
+from sourcefold.reading.html.tree import HEADINGS, holds, new, parent_of, rewrite, text_of
 
 _WIDEST = 100
-_MOST_ADDED_CELLS = 20_000
+# A few cells with huge spans must not make a huge table.
+_SPARE_CELLS, _SPARE_FOR_EACH_CELL = 500, 5
 # In characters. A longer cell is not repeated in each row that it spans.
 _LONGEST_REPEATED = 60
 _LONGEST_CELL = 1500
@@ -95,7 +96,11 @@ def _as_grids(table: HtmlElement, rows: list[HtmlElement]) -> None:
             parts += group
             continue
         if header is None:
-            header = group.pop(0) if not any(part.tag == "div" for part in parts) and _is_header(group[0]) else _blank(group[0])
+            header = (
+                group.pop(0)
+                if not any(part.tag == "div" for part in parts) and _is_header(group[0])
+                else _blank(group[0])
+            )
         for row in group:
             _part_values(row)
         parts.append(grid := new("table"))
@@ -111,7 +116,7 @@ def _part_values(row: HtmlElement) -> None:
             item.append(new("span", ";"))
     for line_break in row.iter("br"):
         before = line_break.getprevious()
-        text = line_break.getparent().text if before is None else before.tail or before.text_content()
+        text = parent_of(line_break).text if before is None else before.tail or before.text_content()
         if (text or "").rstrip()[-1:].isdecimal() and (line_break.tail or "").lstrip()[:1].isdecimal():
             rewrite(line_break, "span", "; ")
 
@@ -119,7 +124,7 @@ def _part_values(row: HtmlElement) -> None:
 def _is_header(row: HtmlElement) -> bool:
     """Markdown makes a header of the first row, which is wrong where that is a label and its value."""
     cells = _cells(row)
-    if all(cell.tag == "th" or not text_of(cell) for cell in cells) or row.getparent().tag == "thead":
+    if all(cell.tag == "th" or not text_of(cell) for cell in cells) or parent_of(row).tag == "thead":
         return True
     return cells[0].tag == "td" and (len(cells) > 2 or all(holds(cell, "b", "strong") for cell in cells))
 
@@ -133,16 +138,17 @@ def _blank(like: HtmlElement) -> HtmlElement:
 def _split_merged_cells(rows: list[HtmlElement]) -> None:
     """Each value stays in its column, and a label that spans rows stands in each."""
     above: dict[int, tuple[HtmlElement, int]] = {}
-    group, spare = None, _MOST_ADDED_CELLS
+    group, spare = None, _SPARE_CELLS
     for at, row in enumerate(rows):
-        if row.getparent() is not group:
-            group, above = row.getparent(), {}
+        if parent_of(row) is not group:
+            group, above = parent_of(row), {}
         if spare < 0:
             for cell in row:
                 cell.attrib.clear()
             continue
-        own, cells = _cells(row)[::-1], []
-        spare += len(own)
+        own = _cells(row)[::-1]
+        cells: list[HtmlElement] = []
+        spare += _SPARE_FOR_EACH_CELL * len(own)
         while own or any(column >= len(cells) and end > at for column, (_, end) in above.items()):
             spanning, end = above.get(len(cells), (row, 0))
             if end > at:
@@ -150,8 +156,11 @@ def _split_merged_cells(rows: list[HtmlElement]) -> None:
                 cells.append(deepcopy(spanning) if is_short else new("td"))
             elif own:
                 cell = own.pop()
-                height, width = _span(cell, "rowspan"), min(_span(cell, "colspan"), max(1, _WIDEST - len(cells)))
-                for part in (cell, *(new(cell.tag) for _ in range(width - 1))):
+                height, width = (
+                    _span(cell, "rowspan"),
+                    min(_span(cell, "colspan"), max(1, _WIDEST - len(cells))),
+                )
+                for part in (cell, *(new(str(cell.tag)) for _ in range(width - 1))):
                     if height > 1 and len(cells) < _WIDEST:
                         above[len(cells)] = part, at + height
                     cells.append(part)

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from lxml.html import HtmlElement
 
-from sourcefold.reading.html.tree import holds, names_of, rewrite, style_of, text_of
+from sourcefold.reading.html.tree import holds, names_of, parent_of, rewrite, style_of, text_of
 from sourcefold.reading.html.votes import Sizes
 from sourcefold.text.cleaning import shorten
 
@@ -15,6 +15,9 @@ _ADDRESS = re.compile(
     r"|/(?:t|topics?|comments)/(?:[^/]+/)?\d+\b"
 )
 _IS_MARKED = "boolean(.//*[contains(@itemtype, 'DiscussionForumPosting') or contains(@itemtype, 'QAPage')])"
+_HAS_A_POSTED_QUESTION = (
+    "boolean(.//div[@id = 'question' or @class = 'question']//div[contains(@class, 'post')])"
+)
 _FORUM_NAMES = frozenset({"phpbb", "vbulletin", "bbpress", "forum", "thread", "viewtopic"})
 _PERSON = frozenset({"author", "user", "username", "poster", "nickname", "hnuser"})
 # In characters.
@@ -25,9 +28,12 @@ _LONGEST_REPEAT = 120
 
 
 def is_thread(body: HtmlElement, sizes: Sizes, url: str) -> bool:
-    page = body.getparent()
+    page = parent_of(body)
     canonical = page.xpath("string(head/link[@rel='canonical']/@href)")
     if _ADDRESS.search(canonical or url) or page.xpath(_IS_MARKED) or names_of(body) & _FORUM_NAMES:
+        return True
+    # A list of frequent questions has no posts.
+    if page.xpath(_HAS_A_POSTED_QUESTION) and has_answers(body, sizes):
         return True
     # Comments are the content where there is little else.
     in_comments = 0
@@ -46,7 +52,10 @@ def is_thread(body: HtmlElement, sizes: Sizes, url: str) -> bool:
 def has_answers(body: HtmlElement, sizes: Sizes) -> bool:
     """Whether the posts are answers, so that comments are only remarks on those."""
     return any(
-        sizes[each].prose and "answer" in names_of(each) and not names_of(each) & COMMENTS and not any(names_of(outer) & COMMENTS for outer in each.iterancestors())
+        sizes[each].prose
+        and "answer" in names_of(each)
+        and not names_of(each) & COMMENTS
+        and not any(names_of(outer) & COMMENTS for outer in each.iterancestors())
         for each in body.iter("div", "article", "li")
     )
 
@@ -57,12 +66,21 @@ def clear_frames(container: HtmlElement, sizes: Sizes) -> None:
     for element in container.iter("div", "section", "header", "dl", "td", "ul", "article", "li", "span"):
         if sizes[element].text:
             alike[style_of(element)].append(element)
-    bodies = {style for style, group in alike.items() if style[1] and any(_is_a_body(each, sizes) for each in group)}
+    bodies = {
+        style for style, group in alike.items() if style[1] and any(_is_a_body(each, sizes) for each in group)
+    }
     speaking = set()
     for element in reversed(list(container.iter())):
-        if element in speaking or sizes[element].prose or sizes[element].technical or style_of(element) in bodies:
-            speaking |= {element, element.getparent()}
-    frames = {style for style, group in alike.items() if style[1] and len(group) > 1 and speaking.isdisjoint(group)}
+        if (
+            element in speaking
+            or sizes[element].prose
+            or sizes[element].technical
+            or style_of(element) in bodies
+        ):
+            speaking |= {element, parent_of(element)}
+    frames = {
+        style for style, group in alike.items() if style[1] and len(group) > 1 and speaking.isdisjoint(group)
+    }
     pending = list(container)
     while pending:
         element = pending.pop()
@@ -104,7 +122,9 @@ def shorten_repeats(container: HtmlElement) -> None:
                 opening = " ".join(pieces[pieces.index(repeated[0]) :])
                 rewrite(element, "blockquote", shorten(opening, _LONGEST_REPEAT // 2, " …"))
                 continue
-        earlier.update(" ".join((each or "").split()) for each in (element.text, *(child.tail for child in element)))
+        earlier.update(
+            " ".join((each or "").split()) for each in (element.text, *(child.tail for child in element))
+        )
         pending += reversed(element)
 
 

@@ -3,20 +3,66 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
+from typing import cast
 
 from lxml.html import Element, HtmlElement
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hr html li main nav ol p pre section summary table tbody td "
-    "tfoot th thead tr ul".split()
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "caption",
+        "center",
+        "dd",
+        "details",
+        "dialog",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hr",
+        "html",
+        "li",
+        "main",
+        "nav",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "tbody",
+        "td",
+        "tfoot",
+        "th",
+        "thead",
+        "tr",
+        "ul",
+    ]
 )
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Names such as `tag-cookies`, `has-sidebar` and `md:grid` describe the subject or the layout.
 _NO_ROLE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is|not)[-_]|[^\s:\[]*+[:\[])\S*")
 # Build tools add these to class names, and a piece of one may spell a word.
-_HASH = re.compile(r"(?<![^\W_])(?=[a-z]*+[A-Z\d])(?:(?<=__)[^\W_]{5}|[^\W\d_]*+\d++[a-zA-Z][^\W_]*+)(?![^\W_])")
+_HASH = re.compile(
+    r"(?<![^\W_])(?=[a-z]*+[A-Z\d])(?:(?<=__)[^\W_]{5}|[^\W\d_]*+\d++[a-zA-Z][^\W_]*+)(?![^\W_])"
+)
 
 
 def names_of(element: HtmlElement) -> frozenset[str]:
@@ -64,6 +110,16 @@ def drop(element: HtmlElement) -> None:
     """Remove `element` and keep the text that follows it."""
     if element.getparent() is not None:
         element.drop_tree()
+
+
+def parent_of(element: HtmlElement) -> HtmlElement:
+    """For an element that is known to have one."""
+    return cast(HtmlElement, element.getparent())
+
+
+def neighbours(element: HtmlElement, each_way: int) -> list[HtmlElement]:
+    before, after = element.itersiblings(preceding=True), element.itersiblings()
+    return [*islice(before, each_way), *islice(after, each_way)]
 
 
 def is_inside(element: HtmlElement, *tags: str) -> bool:

@@ -8,16 +8,17 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import trafilatura
-from lxml.etree import iterwalk
+from lxml.etree import iterwalk, strip_attributes
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.formulas import DISPLAY, INLINE
-from sourcefold.reading.html.tree import BLOCKS, rewrite
+from sourcefold.reading.html.tree import BLOCKS, parent_of, rewrite
 
 # On a short page trafilatura falls back on all the text there is, menus included.
 _MENUS = "(//nav | //footer)[not(.//main or .//article or .//h1)]"
 _WORD = re.compile(r"\w+")
 _RUN = 4
+_MOST_ELEMENTS = 30_000
 _SHORTEST_PROSE = 80
 
 
@@ -50,7 +51,11 @@ class Size:
 
 
 def vote(page: HtmlElement) -> str:
+    """The text that has trafilatura's vote. A huge page would take it minutes, so there all text has."""
+    if page.xpath("count(.//*)") > _MOST_ELEMENTS:
+        return " ".join(page.xpath("body//text()", smart_strings=False))
     copy = deepcopy(page)
+    strip_attributes(copy, "colspan", "rowspan")
     for formula in copy.iter(INLINE, DISPLAY):
         formula.tag = "span"
     return trafilatura.extract(copy, fast=True, include_comments=False, prune_xpath=_MENUS) or ""
@@ -79,12 +84,12 @@ class Sizes(dict[HtmlElement, Size]):
             if element.tag in BLOCKS:
                 self._count(blocks.pop())
             if element.tail and element is not root:
-                blocks[-1].append((element.getparent(), element.tail, links > 0))
+                blocks[-1].append((parent_of(element), element.tail, links > 0))
         for element, size in reversed(self.items()):
             if element.tag in ("pre", INLINE, DISPLAY):
                 size.technical = size.text
             if element is not root:
-                self[element.getparent()].add(size)
+                self[parent_of(element)].add(size)
 
     def remove(self, element: HtmlElement, leaving: str = "") -> None:
         """Take `element` out of the tree, and out of the sizes of those that held it."""
