@@ -14,7 +14,7 @@ from starlette.types import Scope
 
 from sourcefold.server.options import Options
 
-_KEY_IN_PATH = re.compile(rb"/key/([^/]*)(/.*)?", re.S)
+_KEY_IN_PATH = re.compile(rb"/+key/([^/]*)(/.*)?", re.S)
 _COOKIE_SECONDS = 30 * 86400
 # `.internal` cannot be registered, so no outsider can point these names at us.
 _OWN_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
@@ -32,9 +32,10 @@ def is_loopback(name: str) -> bool:
 
 
 def take_key_from_path(scope: Scope) -> None:
-    """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads `path` from it later."""
+    """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads this same scope later."""
     if found := _KEY_IN_PATH.fullmatch(scope["raw_path"]):
-        scope["key"], scope["path"] = unquote(found[1]), unquote(found[2] or "/")
+        scope["key"], scope["raw_path"] = unquote(found[1]), found[2] or b"/"
+        scope["path"] = unquote(scope["raw_path"])
 
 
 class Access:

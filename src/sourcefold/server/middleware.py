@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sourcefold.server.access import Access, take_key_from_path
 from sourcefold.server.page.handlers import SIGN_IN_PATH, Pages, wants_page
+from sourcefold.server.page.rendering import note_root
 from sourcefold.server.refusals import refusal
 
 MAX_BODY_BYTES = 256 * 1024
@@ -50,6 +51,7 @@ class Middleware:
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
             await send(message)
 
+        note_root(scope)
         take_key_from_path(scope)
         request, path = Request(scope, receive), scope["path"]
         if path == "/healthz" or path.startswith("/static/"):

@@ -16,7 +16,7 @@ from sourcefold.server.dialects.searxng import Searxng
 from sourcefold.server.listings import Listings, names_of
 from sourcefold.server.page.address import Address
 from sourcefold.server.page.export import download
-from sourcefold.server.page.rendering import render, root_of
+from sourcefold.server.page.rendering import render
 from sourcefold.server.page.visit import Visit
 from sourcefold.server.page.wording import without_advice
 from sourcefold.server.parameters import Parameters
@@ -97,7 +97,7 @@ class Pages:
         return self._form(request, request.query_params)
 
     def sign_in_form(self, request: Request, notice: str = "") -> Response:
-        page = render("sign_in.html", Address(request.query_params), root_of(request), notice=notice)
+        page = render("sign_in.html", Address(request.query_params), request["root"], notice=notice)
         return HTMLResponse(page, 401, {"WWW-Authenticate": "Bearer"})
 
     async def sign_in(self, request: Request) -> Response:
@@ -110,7 +110,7 @@ class Pages:
     def admit(self, request: Request) -> Response:
         """Signs the visitor in, and leads on to an address that has no token in it."""
         link = Address(request.query_params).link()
-        response = RedirectResponse(root_of(request) + link, 303)
+        response = RedirectResponse(request["root"] + link, 303)
         self._access.give_pass(request, response)
         return response
 
@@ -123,7 +123,7 @@ class Pages:
         except UsageError:
             # The form hides its filters, so one that cannot work would fail every later query too.
             address = Address({"q": address.text})
-        response = HTMLResponse(render("home.html", address, root_of(request), notice=notice), status)
+        response = HTMLResponse(render("home.html", address, request["root"], notice=notice), status)
         if not self._access.needs_token:
             self._access.give_pass(request, response)
         return response

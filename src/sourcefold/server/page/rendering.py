@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
+from starlette.types import Scope
 
 from sourcefold.evidence.explaining import counted, totals
 from sourcefold.formats.citations import to_bibtex
@@ -30,14 +31,14 @@ def render(template: str, address: Address, root: str = "", **values: Any) -> st
     return page
 
 
-def root_of(request: Request) -> str:
-    """The relative link from the address that was asked for to the server's own folder."""
-    return "../" * (request.scope["raw_path"].count(b"/") - 1)
+def note_root(scope: Scope) -> None:
+    """Sets `scope["root"]`, the relative link from the address that was asked for to the server's own folder."""
+    scope["root"] = "../" * (scope["raw_path"].count(b"/") - 1)
 
 
 def error_page(request: Request, status: int, message: str, headers: Mapping[str, str] | None) -> Response:
     notice = _ERRORS.get(status) or f"{message[:1].upper()}{message[1:]}."
-    page = render("home.html", Address(request.query_params), root_of(request), notice=notice)
+    page = render("home.html", Address(request.query_params), request["root"], notice=notice)
     return HTMLResponse(page, status, headers)
 
 

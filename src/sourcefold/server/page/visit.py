@@ -1,5 +1,6 @@
 """One request for a list of results: what is kept of it, what must be searched, and the HTML as it comes."""
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing
 from secrets import token_urlsafe
@@ -14,6 +15,9 @@ from sourcefold.server.listings import Listing, Listings, depth
 from sourcefold.server.page.address import Address
 from sourcefold.server.page.rendering import render
 from sourcefold.server.parameters import Parameters
+
+# Chromium does not tell a page that its connection broke, so the page listens for this.
+_HEARTBEAT, _HEARTBEAT_SECONDS = "<still-searching></still-searching>", 1.0
 
 
 class Visit:
@@ -60,9 +64,20 @@ class Visit:
 
     async def stream(self, kept: Listing | None) -> AsyncIterator[str]:
         yield self._render("opening.html", pending=self._first)
-        async with aclosing(self._stages(kept)) as stages:
-            async for listing, name in stages:
-                yield self._section(listing, name)
+        parts: asyncio.Queue[str | None] = asyncio.Queue()
+
+        async def search() -> None:
+            async for listing, name in self._stages(kept):
+                parts.put_nowait(self._section(listing, name))
+
+        searching = asyncio.create_task(search())
+        searching.add_done_callback(lambda _: parts.put_nowait(None))
+        try:
+            while part := await _next_or_heartbeat(parts):
+                yield part
+            searching.result()
+        finally:
+            searching.cancel()
 
     @property
     def _run(self) -> str:
@@ -117,5 +132,11 @@ class Visit:
         )
 
     def _render(self, template: str, **values: Any) -> str:
-        timeout = self._client.settings.timeout
-        return render(template, self._address, asked=self.asked, kinds=self._kinds, timeout=timeout, **values)
+        return render(template, self._address, asked=self.asked, kinds=self._kinds, **values)
+
+
+async def _next_or_heartbeat(parts: asyncio.Queue[str | None]) -> str | None:
+    try:
+        return await asyncio.wait_for(parts.get(), _HEARTBEAT_SECONDS)
+    except TimeoutError:
+        return _HEARTBEAT

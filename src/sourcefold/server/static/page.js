@@ -18,7 +18,7 @@ customElements.define("show-findings", class extends HTMLElement {
     const arrived = before.content?.firstElementChild ?? before;
     const shown = one("main > .interim");
     hasArrived = arrived.matches(".final");
-    if (hasArrived) one(".lost").hidden = true;
+    heard();
     if (shown && isInUse(shown)) {
       before.remove();
       if (hasArrived) addLate(shown, arrived);
@@ -46,7 +46,7 @@ async function addLate(shown, ranked) {
   try {
     extend(shown, await fetchSection(shown.dataset.address));
   } catch {
-    return reportLoss();
+    return reportLoss(true);
   }
   const added = all(".result", shown).length - count;
   const toast = one(".late");
@@ -132,23 +132,23 @@ async function showMore(link) {
 
 // A lost connection
 
-function reportLoss() {
-  one(".lost").hidden = false;
-  for (const chip of all(".waiting")) {
-    chip.className = "bad";
-    chip.lastChild.textContent = " no answer";
-  }
-  one(".interim")?.removeAttribute("aria-busy");
-}
+const SILENCE_MS = 3500;
+let silence;
 
-// A connection that is cut ends the document early. One that goes silent ends nothing, so a timer watches too.
-document.addEventListener("readystatechange", () => one(".lost") && !hasArrived && reportLoss());
-setTimeout(function watch() {
-  const seconds = Number(one("main")?.dataset.timeout);
-  if (document.readyState !== "loading") return;
-  if (performance.now() > (seconds + 15) * 1000) reportLoss();
-  else setTimeout(watch, 1000);
-}, 1000);
+const reportLoss = (isLost) => document.body.classList.toggle("is-lost", isLost);
+
+// The server sends this element every second until the final list. If one comes after all, the report is withdrawn.
+customElements.define("still-searching", class extends HTMLElement {
+  connectedCallback() {
+    heard();
+  }
+});
+
+function heard() {
+  clearTimeout(silence);
+  reportLoss(false);
+  if (!hasArrived) silence = setTimeout(reportLoss, SILENCE_MS, true);
+}
 
 // Selecting and copying
 
