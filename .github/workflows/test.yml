@@ -47,6 +47,25 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  image:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    env:
+      COMPOSE_FILE: examples/compose/compose.yaml
+      SOURCEFOLD_TOKEN: made-up-token
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - name: Build the image, and start it beside Redis
+        run: docker compose up --build --wait sourcefold
+      - name: Check that it serves the page, and only with the token
+        run: |
+          curl --fail -sS -H "X-API-Key: $SOURCEFOLD_TOKEN" http://127.0.0.1:8888/ | grep sourcefold
+          test "$(curl -s -o /dev/null -w '%{http_code}' http://127.0.0.1:8888/config)" = 401
+      - if: failure()
+        run: docker compose logs
+
   test:
     needs: build
     strategy:

@@ -580,3 +580,24 @@ async def test_a_range_of_years_and_totals(site, upstream, browser):
     await tab.get_by_label("From year").fill("2024")
     await tab.get_by_role("button", name="Apply").click()
     await expect(tab.get_by_role("alert")).to_contain_text("2024, is after the last, 2022")
+
+
+async def test_cited_by_and_references(site, upstream, browser):
+    seed, citing, cited = "Urchin barrens", titled("Later", 25), titled("Earlier", 3, 50)
+
+    def reply(seen):
+        filters = seen.params.get("filter", "")
+        names = citing if "cites:" in filters else cited if "cited_by:" in filters else [seed]
+        return openalex(names, cited_by_count=25)
+
+    upstream.route("/openalex", reply)
+    tab = await opened(browser, site, "q=urchin&engines=openalex")
+    await tab.get_by_role("link", name="Cited by 25").click()
+    await expect(tab.get_by_text(f"Works that cite {seed}")).to_be_visible()
+    await tab.get_by_role("link", name="More results").click()
+    assert set(await listed(tab, 25)) == set(citing)
+    await tab.go_back()
+    await tab.get_by_role("link", name="References").click()
+    assert set(await listed(tab, 3)) == set(cited)
+    await tab.goto(f"{site.url}/search?references=nonsense")
+    await expect(tab.get_by_text("'nonsense' is not a DOI")).to_be_visible()

@@ -83,7 +83,8 @@ class Tavily:
         urls = list(dict.fromkeys([asked.urls] if isinstance(asked.urls, str) else asked.urls))
         if not 0 < len(urls) <= _MOST_URLS:
             raise UsageError(f"give from 1 to {_MOST_URLS} URLs, not {len(urls)}")
-        pages = await self._read(list(map(with_scheme, urls)), self._backend.seconds(asked.timeout))
+        timeout = self._backend.seconds(asked.timeout)
+        pages = await asyncio.gather(*(self._read(url, timeout) for url in urls))
         results, failed = [], []
         # Clients match each answer to the address that they sent, wherever it led.
         for url, page in zip(urls, pages, strict=True):
@@ -96,10 +97,12 @@ class Tavily:
             return json_reply({"detail": {"error": failed[0]["error"], "failed_results": failed}}, 400)
         return _reply(began, results=results, failed_results=failed)
 
-    async def _read(self, urls, timeout):
-        return await asyncio.gather(
-            *(self._backend.client.read(u, timeout=timeout) for u in urls), return_exceptions=True
-        )
+    async def _read(self, url: str, timeout: float) -> Page | Error:
+        """Not by `read_many`, where each page has the whole timeout: these callers hang up at its end."""
+        try:
+            return await self._backend.client.read(with_scheme(url), timeout=timeout)
+        except Error as failure:
+            return failure
 
 
 def _reply(began: float, **fields: Any) -> Response:

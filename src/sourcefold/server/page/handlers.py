@@ -68,10 +68,10 @@ class Pages:
             return self._form(request, params)
         try:
             visit = self._visit(params)
-            is_reload = request.headers.get("cache-control") == "max-age=0"
+            is_reload = request.method == "GET" and request.headers.get("cache-control") == "max-age=0"
             kept = await visit.recall(or_latest=is_reload or visit.asked.page > 1)
             # Until a further page is ready, the browser goes on showing the one before.
-            if visit.asked.page > 1 or address.relation or (kept and not kept.account.pending):
+            if visit.asked.page > 1 or (kept and not kept.account.pending):
                 return HTMLResponse(visit.page(await visit.whole(kept)))
         except UsageError as error:
             return self._form(request, params, 400, f"Cannot search: {without_advice(str(error))}.")
@@ -109,7 +109,9 @@ class Pages:
 
     def admit(self, request: Request) -> Response:
         """Signs the visitor in, and leads on to an address that has no token in it."""
-        link = Address(request.query_params).link()
+        address = Address(request.query_params)
+        # A browser marks the request that follows a form as it marks a reload, which would get an old list.
+        link = address.link(list="new" if address.text else "")
         response = RedirectResponse(request["root"] + link, 303)
         self._access.give_pass(request, response)
         return response

@@ -32,7 +32,7 @@ def render(template: str, address: Address, root: str = "", **values: Any) -> st
 
 
 def note_root(scope: Scope) -> None:
-    """Sets `scope["root"]`, the relative link from the address that was asked for to the server's own folder."""
+    """Sets `scope["root"]`, the relative link from the address asked for to the server's own folder."""
     scope["root"] = "../" * (scope["raw_path"].count(b"/") - 1)
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.engine.core import now
 from sourcefold.engine.plan import first_sources
-from sourcefold.model import UsageError
+from sourcefold.literature.graph import citations, references
+from sourcefold.model import Search, UsageError
 from sourcefold.report import Report
 from sourcefold.server.listings import Listing, Listings, depth
 from sourcefold.server.page.address import Address
@@ -41,7 +42,9 @@ class Visit:
             raise UsageError(f"this server has no source for {' or '.join(asked.unknown)}")
         self.asked = asked = asked._replace(criteria=asked.criteria | address.years())
         self._search = (address.relation, asked.query, asked.criteria)
-        self._first = [] if seed else first_sources(parameters.plan(asked.query, asked.criteria))
+        self._first = (
+            ["citation indexes"] if seed else first_sources(parameters.plan(asked.query, asked.criteria))
+        )
 
     async def recall(self, *, or_latest: bool) -> Listing | None:
         """The list that the address names. Without JavaScript a reload has no name, and gets the latest."""
@@ -108,12 +111,29 @@ class Visit:
             return Listing.of(report)
         return kept.completed(report) if self.asked.page == 1 else kept.deepened(report, self.asked.page)
 
-    async def _reports(self, limit: int) -> AsyncGenerator[Report]:
-        async with aclosing(
-            self._client.stream(self.asked.query, **self.asked.criteria | {"limit": limit})
-        ) as reports:
-            async for report in reports:
-                yield report
+    def _reports(self, limit: int) -> AsyncGenerator[Report]:
+        if relation := self._address.relation:
+            return self._related(relation, limit)
+        return self._client.stream(self.asked.query, **self.asked.criteria | {"limit": limit})
+
+    async def _related(self, relation: str, limit: int) -> AsyncGenerator[Report]:
+        follow = citations if relation == "citations" else references
+        seed, criteria, timeout = self.asked.query, self.asked.criteria, self._client.settings.timeout
+        since, until, language = criteria.get("since"), criteria.get("until"), criteria.get("language")
+        try:
+            yield await follow(
+                self._client.engine,
+                seed,
+                since=since,
+                until=until,
+                language=language,
+                limit=limit,
+                timeout=timeout,
+            )
+        except UsageError as error:
+            # The page has begun, so it is too late for an error page.
+            search = Search(text=seed, searched_at=now())
+            yield Report(query=search, status="failed", results=[], outcomes=[], notes=[str(error)])
 
     def _keep(self, listing: Listing, *, is_latest: bool = False) -> Listing:
         # A list with no results is not kept, so that a reload tries again.

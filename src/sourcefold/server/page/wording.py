@@ -33,7 +33,9 @@ _LABELS = {
 }
 _HTTP_STATUS = re.compile(r"HTTP \d{3}")
 # Messages put a setting in backticks, and name options, tables and keys.
-_FOR_THE_OWNER = re.compile(r"`\w+`|(?<!\S)--[a-z]|\[sources\.|_KEY\b|\b(?:needs?|get) a key\b")
+_FOR_THE_OWNER = re.compile(
+    r"`\w+`|(?<!\S)--[a-z]|\[sources\.|_KEY\b|\b(?:needs?|get) a key\b|^(?:raise|enable|install) "
+)
 _PARTS_NAMED = 5
 
 
