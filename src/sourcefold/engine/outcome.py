@@ -36,7 +36,6 @@ def passing(delivery: Delivery, source: str, filters: Filters, dropped: Counter[
 
 def account(source: str, replies: Sequence[Reply], phrasings: Sequence[str], count: int) -> Outcome:
     """`replies` answer `phrasings`, and together gave `count` usable hits."""
-    replies = [reply._replace(delivery=_with_unseen_matches(reply.delivery)) for reply in replies]
     deliveries = [reply.delivery for reply in replies]
     failed_parts = [part for delivery in deliveries for part in delivery.failed_parts]
     error = next((reply.error for reply in replies if reply.error), None)
@@ -72,7 +71,31 @@ def account(source: str, replies: Sequence[Reply], phrasings: Sequence[str], cou
     )
 
 
-def _with_unseen_matches(delivery: Delivery) -> Delivery:
+def combined(outcomes: Sequence[Outcome]) -> Outcome:
+    """One outcome for all the jobs that a source was asked in one call."""
+    failed = next((each for each in outcomes if each.error), None)
+    count, statuses = sum(each.count for each in outcomes), {each.status for each in outcomes}
+    status: SourceStatus = "ok" if count else "empty"
+    if "partial" in statuses or (failed and statuses & {"ok", "empty"}):
+        status = "partial"
+    elif failed or statuses == {"skipped"}:
+        status = (failed or outcomes[0]).status
+    return replace(
+        outcomes[0],
+        status=status,
+        count=count,
+        error=failed.error if failed else None,
+        dropped=dict(sum((Counter(each.dropped) for each in outcomes), Counter[str]())),
+        truncated=any(each.truncated for each in outcomes),
+        notes=tuple(dict.fromkeys(note for each in outcomes for note in each.notes)),
+        cached=all(each.cached for each in outcomes),
+        stale=any(each.stale for each in outcomes),
+        elapsed_ms=sum(each.elapsed_ms for each in outcomes),
+        usage=total_usage([each.usage for each in outcomes if each.usage]),
+    )
+
+
+def with_unseen_matches(delivery: Delivery) -> Delivery:
     """A service may end its pages before its own total. If none that came matched, the rest still may."""
     received = sum(delivery.dropped.values())
     rejected_all = "not_matching" in delivery.dropped and not delivery.hits

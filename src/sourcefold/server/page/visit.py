@@ -1,5 +1,6 @@
 """One request for a list of results: what is kept of it, what must be searched, and the HTML as it comes."""
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing
 from secrets import token_urlsafe
@@ -8,12 +9,16 @@ from typing import Any
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.engine.core import now
 from sourcefold.engine.plan import first_sources
-from sourcefold.model import UsageError
+from sourcefold.literature.graph import citations, references
+from sourcefold.model import Search, UsageError
 from sourcefold.report import Report
 from sourcefold.server.listings import Listing, Listings, depth
 from sourcefold.server.page.address import Address
 from sourcefold.server.page.rendering import render
 from sourcefold.server.parameters import Parameters
+
+# Chromium does not tell a page that its connection broke, so the page listens for this.
+_HEARTBEAT, _HEARTBEAT_SECONDS = "<still-searching></still-searching>", 1.0
 
 
 class Visit:
@@ -37,7 +42,9 @@ class Visit:
             raise UsageError(f"this server has no source for {' or '.join(asked.unknown)}")
         self.asked = asked = asked._replace(criteria=asked.criteria | address.years())
         self._search = (address.relation, asked.query, asked.criteria)
-        self._first = [] if seed else first_sources(parameters.plan(asked.query, asked.criteria))
+        self._first = (
+            ["citation indexes"] if seed else first_sources(parameters.plan(asked.query, asked.criteria))
+        )
 
     async def recall(self, *, or_latest: bool) -> Listing | None:
         """The list that the address names. Without JavaScript a reload has no name, and gets the latest."""
@@ -60,9 +67,20 @@ class Visit:
 
     async def stream(self, kept: Listing | None) -> AsyncIterator[str]:
         yield self._render("opening.html", pending=self._first)
-        async with aclosing(self._stages(kept)) as stages:
-            async for listing, name in stages:
-                yield self._section(listing, name)
+        parts: asyncio.Queue[str | None] = asyncio.Queue()
+
+        async def search() -> None:
+            async for listing, name in self._stages(kept):
+                parts.put_nowait(self._section(listing, name))
+
+        searching = asyncio.create_task(search())
+        searching.add_done_callback(lambda _: parts.put_nowait(None))
+        try:
+            while part := await _next_or_heartbeat(parts):
+                yield part
+            searching.result()
+        finally:
+            searching.cancel()
 
     @property
     def _run(self) -> str:
@@ -93,12 +111,29 @@ class Visit:
             return Listing.of(report)
         return kept.completed(report) if self.asked.page == 1 else kept.deepened(report, self.asked.page)
 
-    async def _reports(self, limit: int) -> AsyncGenerator[Report]:
-        async with aclosing(
-            self._client.stream(self.asked.query, **self.asked.criteria | {"limit": limit})
-        ) as reports:
-            async for report in reports:
-                yield report
+    def _reports(self, limit: int) -> AsyncGenerator[Report]:
+        if relation := self._address.relation:
+            return self._related(relation, limit)
+        return self._client.stream(self.asked.query, **self.asked.criteria | {"limit": limit})
+
+    async def _related(self, relation: str, limit: int) -> AsyncGenerator[Report]:
+        follow = citations if relation == "citations" else references
+        seed, criteria, timeout = self.asked.query, self.asked.criteria, self._client.settings.timeout
+        since, until, language = criteria.get("since"), criteria.get("until"), criteria.get("language")
+        try:
+            yield await follow(
+                self._client.engine,
+                seed,
+                since=since,
+                until=until,
+                language=language,
+                limit=limit,
+                timeout=timeout,
+            )
+        except UsageError as error:
+            # The page has begun, so it is too late for an error page.
+            search = Search(text=seed, searched_at=now())
+            yield Report(query=search, status="failed", results=[], outcomes=[], notes=[str(error)])
 
     def _keep(self, listing: Listing, *, is_latest: bool = False) -> Listing:
         # A list with no results is not kept, so that a reload tries again.
@@ -117,5 +152,11 @@ class Visit:
         )
 
     def _render(self, template: str, **values: Any) -> str:
-        timeout = self._client.settings.timeout
-        return render(template, self._address, asked=self.asked, kinds=self._kinds, timeout=timeout, **values)
+        return render(template, self._address, asked=self.asked, kinds=self._kinds, **values)
+
+
+async def _next_or_heartbeat(parts: asyncio.Queue[str | None]) -> str | None:
+    try:
+        return await asyncio.wait_for(parts.get(), _HEARTBEAT_SECONDS)
+    except TimeoutError:
+        return _HEARTBEAT
