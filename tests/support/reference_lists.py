@@ -95,3 +95,19 @@ class Crossref:
             if 0 < len(having := self._having.get(word, ())) <= max(50, len(self.items) // 10):
                 scores.update(dict.fromkeys(having, math.log(1 + len(self.items) / len(having))))
         return [self.items[at] for at, _ in scores.most_common(rows)] or self.items[:rows]
+
+
+def _paper(number, title, authors, **more):
+    place = {"venue": "Journal of Marine Notes", "volume": "12", "pages": f"{number}41-{number}49"}
+    return {"doi": f"10.5555/kelp.{number}", "title": title, "authors": authors, "year": 2019, **place, **more}
+
+
+def _with_notice(kind):
+    return {"crossref": {"updated-by": [{"type": kind, "DOI": "10.5555/notice"}]}}
+
+
+KELP = _paper(1, "Kelp forests recover where sea otters return", ["Müller, Ann", "van der Berg, Bo", "Li, Chen"])
+URCHINS = _paper(2, "Urchin barrens spread in a warming ocean", ["Delta, Dee", "Eta, Ed"])
+RETRACTED = _paper(3, "Otters sharpen stones before cracking clams", ["Zeta, Zoe"], **_with_notice("retraction"))
+DOUBTED = _paper(4, "Mink outswim seals over long distances", ["Iota, Ian"], **_with_notice("expression_of_concern"))
+CATALOGUE = [KELP, URCHINS, RETRACTED, DOUBTED]

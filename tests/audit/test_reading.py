@@ -1,0 +1,96 @@
+"""Reference lists as people paste them, and references in the usual styles."""
+
+import pytest
+
+from sourcefold import UsageError
+from sourcefold.audit.lists import entries_in
+from sourcefold.audit.parsing import WrittenReference
+from sourcefold.audit.references import read_references
+from sourcefold.matching.authors_and_venues import surnames
+from sourcefold.matching.records import hit_from_record
+
+TITLE = "Kelp forests and sea otters"
+STYLES = [
+    f"Alpha, A., & Beta, B. C. (2019). {TITLE}. *Marine Notes*, *12*(3), 45–59.",
+    f"Alpha A, Beta BC, et al. {TITLE}. Mar Notes. 2019 Nov;12(3):45-59.",
+    f"A. Alpha and B. C. Beta, “{TITLE},” Marine Notes, vol. 12, no. 3, pp. 45–59, 2019.",
+    f"Alpha, A. & Beta, B. C. {TITLE}. Mar. Notes 12, 45–59 (2019).",
+    f"A. Alpha, B.C. Beta, {TITLE}, Mar. Notes 12 (2019) 45–59.",
+    f"Alpha, A., Beta, B.C.: {TITLE}. In: Marine Notes, vol. 12, pp. 45–59 (2019)",
+    f"Ann B. Alpha, Bo Beta. 2019. {TITLE}. Marine Notes, 12(3):45–59.",
+    f'Alpha, Ann, and Bo Beta. "{TITLE}." Marine Notes 12, no. 3 (2019): 45–59.',
+    f"Alpha, A. and Beta, B. (2019) '{TITLE}', Marine Notes, 12(3), pp. 45-59.",
+    f"Alpha, A.; Beta, B. C. {TITLE}. Mar. Notes 2019, 12 (3), 45–59.",
+    f"Alpha AB, Beta B (2019) {TITLE}. Mar Notes 12: 45-59. Accessed 3 March 2021.",
+    f"**{TITLE}** by Alpha & Beta (2019), _Marine Notes_ 12, 45–59.",
+]
+FIRST = "Alpha, A. (2019). Kelp forests and sea otters. Marine Notes, 12, 45-59."
+SECOND = "Beta, B., Gamma, C. (2020). Urchin barrens in a warming sea. Coastal Letters, 3, 1-9."
+
+
+@pytest.mark.parametrize("text", STYLES)
+def test_each_style_gives_the_same_fields(text):
+    written = WrittenReference(text)
+    for record in (written.guess(), written.around(TITLE.upper())):
+        hit = hit_from_record(record)
+        assert (hit.title, hit.published, hit.volume, hit.pages.replace("–", "-")) == (TITLE, "2019", "12", "45-59")
+        assert surnames(hit.authors) == ("alpha", "beta")
+
+
+@pytest.mark.parametrize(
+    ("ending", "ids"),
+    [
+        ("doi:10.5555/A_b(97)1-0.", {"doi": "10.5555/a_b(97)1-0"}),
+        ("[https://doi.org/10.5555/a_b_c](https://doi.org/10.5555/a_b_c)", {"doi": "10.5555/a_b_c"}),
+        ("<https://doi.org/10.5555/abc>. PMID: 123; PMCID: PMC45", {"doi": "10.5555/abc", "pmid": "123", "pmcid": "PMC45"}),
+        ("arXiv preprint arXiv:2005.14165v2 [cs.CL].", {"arxiv": "2005.14165"}),
+        ("CoRR, abs/2005.14165.", {"arxiv": "2005.14165"}),
+    ],
+)
+def test_identifiers_are_found(ending, ids):
+    [cited] = read_references([f"{FIRST} {ending}"]).references
+    assert (cited.hit.ids, cited.hit.title, cited.hit.published) == (ids, TITLE, "2019")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{0}\n{1}\n",
+        "\n\n{0}\n\n\n{1}",
+        "[1] {0} [2] {1}",
+        "Here are some sources:\n\n1. {0}\n2. {1}\n\nI hope that these help.",
+        "1. {0}\n\n1. {1}",
+        "1\t{0}\n2\t{1}",
+        "- {0}\n- {1}",
+        "[^1]: {0}\n[^2]: {1}",
+        "# Otters\n\nAs shown in 2019, they eat.\n\n## References\n\n* {0}\n* {1}\n\n## Appendix\n\nData of 2020.",
+        "References\n----------\n{0}\n{1}",
+    ],
+)
+def test_each_layout_gives_the_same_entries(layout):
+    assert [each.text for each in entries_in(layout.format(FIRST, SECOND))] == [FIRST, SECOND]
+
+
+@pytest.mark.parametrize(("marks", "indent"), [(("[1] ", "[2] "), ""), (("", ""), "    "), (("", ""), "")])
+def test_wrapped_lines_are_joined(marks, indent):
+    wrapped = [
+        mark + text.replace(" sea", f"\n{indent}sea").replace(", 12", f",\n{indent}12").replace("1-", f"1-\n{indent}")
+        for mark, text in zip(marks, (FIRST, SECOND), strict=True)
+    ]
+    assert [each.text for each in entries_in("\n".join(wrapped))] == [FIRST, SECOND]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("missing.bib", "cannot read missing.bib"),
+        ("\n\n", "has no references"),
+        ("<html><p>Alpha 2019</p></html>\n", "is HTML"),
+        ([3], "reference 1 must be a text or a mapping"),
+        (["Otters"] * 10_001, "more than 10,000 references"),
+    ],
+    ids=range(5),
+)
+def test_bad_input_is_refused(given, message):
+    with pytest.raises(UsageError, match=message):
+        read_references(given)

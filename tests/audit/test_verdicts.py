@@ -1,0 +1,149 @@
+import csv
+import json
+
+import pytest
+import rispy
+from pybtex.database import parse_string
+
+from support.reference_lists import CATALOGUE, DOUBTED, KELP, RETRACTED, URCHINS, Crossref, styled
+from support.server import Reply, closed_port_url
+from support.upstreams import loopback_config
+
+UNLINKED = {**KELP, "doi": None}
+INVENTED = {**UNLINKED, "title": "Kelp farming lowers the price of abalone", "pages": "901-909"}
+BIBTEX = """@article{kelp, title = {{Kelp} forests recover where sea otters return}, year = 2019,
+  author = {M{\\"u}ller, A. and others}, mine = {keep}}
+@article{stones, title = {Otters sharpen stones before cracking clams}, author = {Zoe Zeta}, journal = {J Mar Notes}}
+@article{other, title = {Urchin barrens spread in a warming ocean}, author = {Nu, N.}}
+"""
+
+
+@pytest.fixture(params=[None, "apa", "vancouver", "ieee"])
+def check(request, connect, config):
+    def run(record):
+        [checked] = connect(config).audit([styled(record, request.param) if request.param else record]).references
+        return checked
+
+    return run
+
+
+def test_differences_of_style_are_confirmed(check):
+    for changes in (
+        {},
+        {"doi": "https://doi.org/10.5555/KELP.1"},
+        {"doi": None, "title": KELP["title"].upper(), "venue": "J. Mar. Notes", "pages": "141-9"},
+        {"doi": None, "authors": ["Muller A", "van der Berg B"], "volume": None, "pages": None},
+    ):
+        checked = check({**KELP, **changes})
+        assert (checked.verdict, checked.work.ids["doi"], checked.notes) == ("confirmed", KELP["doi"], [])
+
+
+def test_a_wrong_field_is_named(check):
+    for base in (KELP, UNLINKED):
+        for field, value in {
+            "authors": URCHINS["authors"],
+            "year": 2015,
+            "volume": "31",
+            "pages": "701-709",
+            "doi": "10.5555/made-up",
+        }.items():
+            checked = check({**base, field: value})
+            assert (checked.verdict, list(checked.differences)) == ("differs", [field])
+    assert list(check({**KELP, "authors": ["Müller, Ann", "Nu, Ned"]}).differences) == ["authors"]
+    assert check({**KELP, "doi": "10.55/kelp"}).differences["doi"].note == "it is not a DOI"
+
+
+def test_a_doi_of_another_paper_is_named_with_its_owner(check):
+    for record, own in ((KELP, KELP["doi"]), (INVENTED, None)):
+        checked = check({**record, "doi": URCHINS["doi"]})
+        difference = checked.differences["doi"]
+        assert (checked.verdict, difference.cited, difference.found) == ("differs", URCHINS["doi"], own)
+        assert URCHINS["title"] in difference.note
+
+
+def test_the_best_of_a_searchs_results_is_not_taken_for_the_work(check):
+    checked = check(INVENTED)
+    assert (checked.verdict, checked.work, checked.looked) == ("not_found", None, ["crossref"])
+
+
+def test_notices_are_reported(check):
+    assert check(RETRACTED).verdict == check({**RETRACTED, "doi": None}).verdict == "retracted"
+    doubted = check(DOUBTED)
+    assert (doubted.verdict, doubted.notes) == ("confirmed", ["it has an expression of concern (doi:10.5555/notice)"])
+
+
+def test_a_reference_without_a_title_is_found_by_its_pages(connect, config):
+    texts = [f"D. Delta and E. Eta, J. Mar. Notes 12, {page} (2019)." for page in (241, 777)]
+    assert [each.verdict for each in connect(config).audit(texts).references] == ["confirmed", "not_found"]
+
+
+def test_with_every_source_down_each_reference_is_unchecked(connect):
+    references = [KELP, UNLINKED, INVENTED, "arXiv:2401.00001", styled(RETRACTED, "apa")]
+    audit = connect(loopback_config(closed_port_url())).audit(references)
+    assert {each.verdict for each in audit.references} == {"unchecked"}
+    assert all(each.failed and not each.looked for each in audit.references)
+    assert all(outcome.error for outcome in audit.outcomes)
+
+
+def test_a_source_that_fails_leaves_unchecked_only_what_the_others_lack(server, connect):
+    server.route("*", Crossref(CATALOGUE))
+    server.route("/openalex", Reply(status=503))
+    audit = connect(loopback_config(server.url)).audit([UNLINKED, INVENTED], sources=["openalex", "crossref"])
+    assert [(each.verdict, each.failed) for each in audit.references] == [
+        ("confirmed", ["openalex"]),
+        ("unchecked", ["openalex"]),
+    ]
+
+
+def test_a_work_that_crossref_lacks_is_found_by_its_title_elsewhere(server, connect):
+    work = {"id": "https://openalex.org/W1", "title": "Why NOT otters: (a) -review", "publication_date": "2019-01-01"}
+    server.route("*", Crossref(CATALOGUE))
+    server.route("/openalex", Reply({"meta": {"count": 1}, "results": [work]}))
+    audit = connect(loopback_config(server.url)).audit([f"Nu, N. (2019). {work['title']}."])
+    assert [(each.verdict, each.looked) for each in audit.references] == [("confirmed", ["crossref", "openalex"])]
+
+
+def test_the_command_passes_only_a_list_that_is_all_confirmed(cli, config, tmp_path):
+    listed = tmp_path / "refs.md"
+    listed.write_text(f"- {styled(KELP, 'apa')}\n- {styled(DOUBTED, 'ieee')}\n")
+    passed = cli("audit", listed, config=config)
+    assert (passed.code, passed.out.splitlines()[-1]) == (0, "2 references: 2 confirmed.")
+    assert "expression of concern" in passed.out
+
+    listed.write_text(f"{styled(UNLINKED, 'apa')}\n{styled(INVENTED, 'apa')} \x1b[2J\n")
+    failed = cli("audit", listed, "--output", tmp_path / "out.md", config=config)
+    assert failed.code == 1
+    assert "refs.md:2: not_found" in failed.out
+    assert "no record of it in crossref" in failed.out
+    assert "\x1b" not in failed.out
+    assert (tmp_path / "out.md").read_text().startswith(f"{styled(UNLINKED, 'apa')} https://doi.org/{KELP['doi']}\n")
+
+    cli("audit", listed, "--output", tmp_path / "out.ris", config=config)
+    found, missing = rispy.loads((tmp_path / "out.ris").read_text())
+    assert (found["doi"], missing["title"]) == (KELP["doi"], INVENTED["title"])
+
+
+def test_output_fills_in_what_is_missing_and_changes_nothing(cli, config, tmp_path):
+    (tmp_path / "refs.bib").write_text(BIBTEX)
+    done = cli("audit", tmp_path / "refs.bib", "-f", "json", "-o", tmp_path / "out.bib", config=config)
+    verdicts = [each["verdict"] for each in json.loads(done.out)["references"]]
+    assert (done.code, verdicts) == (1, ["confirmed", "retracted", "differs"])
+    kelp, stones, other = (each.fields for each in parse_string((tmp_path / "out.bib").read_text(), "bibtex").entries.values())
+    assert (kelp["doi"], kelp["volume"], kelp["mine"], kelp["title"][:6]) == (KELP["doi"], "12", "keep", "{Kelp}")
+    assert (stones["journal"], stones["year"], stones["note"]) == ("J Mar Notes", "2019", "Retracted")
+    assert list(other) == ["title"]
+
+
+def test_a_tables_empty_cells_are_filled(cli, config, tmp_path):
+    (tmp_path / "refs.csv").write_text(f"Title,Year,DOI,Mine\n{KELP['title']},,,x\n")
+    cli("audit", tmp_path / "refs.csv", "-o", tmp_path / "out.csv", config=config)
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert (row["Year"], row["DOI"], row["Mine"]) == ("2019", KELP["doi"], "x")
+
+
+def test_an_entry_that_cannot_be_read_does_not_pass(cli, config, tmp_path):
+    (tmp_path / "refs.bib").write_text("@article{broken, title = {Open\n\n" + BIBTEX.partition("@article{stones")[0])
+    done = cli("audit", tmp_path / "refs.bib", "-f", "json", config=config)
+    assert (done.code, [each["verdict"] for each in json.loads(done.out)["references"]]) == (1, ["unchecked", "confirmed"])
+    refused = cli("audit", tmp_path / "refs.bib", "-o", tmp_path / "out.bib", config=config)
+    assert (refused.code, "would lose this entry" in refused.err) == (2, True)
