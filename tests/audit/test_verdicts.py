@@ -107,15 +107,15 @@ def test_the_command_passes_only_a_list_that_is_all_confirmed(cli, config, tmp_p
     listed = tmp_path / "refs.md"
     listed.write_text(f"- {styled(KELP, 'apa')}\n- {styled(DOUBTED, 'ieee')}\n")
     passed = cli("audit", listed, config=config)
-    assert (passed.code, passed.out.splitlines()[-1]) == (0, "2 references: 2 confirmed.")
-    assert "expression of concern" in passed.out
+    assert (passed.returncode, passed.stdout.splitlines()[-1]) == (0, "2 references: 2 confirmed.")
+    assert "expression of concern" in passed.stdout
 
     listed.write_text(f"{styled(UNLINKED, 'apa')}\n{styled(INVENTED, 'apa')} \x1b[2J\n")
     failed = cli("audit", listed, "--output", tmp_path / "out.md", config=config)
-    assert failed.code == 1
-    assert "refs.md:2: not_found" in failed.out
-    assert "no record of it in crossref" in failed.out
-    assert "\x1b" not in failed.out
+    assert failed.returncode == 1
+    assert "refs.md:2: not_found" in failed.stdout
+    assert "no record of it in crossref" in failed.stdout
+    assert "\x1b" not in failed.stdout
     assert (tmp_path / "out.md").read_text().startswith(f"{styled(UNLINKED, 'apa')} https://doi.org/{KELP['doi']}\n")
 
     cli("audit", listed, "--output", tmp_path / "out.ris", config=config)
@@ -126,8 +126,8 @@ def test_the_command_passes_only_a_list_that_is_all_confirmed(cli, config, tmp_p
 def test_output_fills_in_what_is_missing_and_changes_nothing(cli, config, tmp_path):
     (tmp_path / "refs.bib").write_text(BIBTEX)
     done = cli("audit", tmp_path / "refs.bib", "-f", "json", "-o", tmp_path / "out.bib", config=config)
-    verdicts = [each["verdict"] for each in json.loads(done.out)["references"]]
-    assert (done.code, verdicts) == (1, ["confirmed", "retracted", "differs"])
+    verdicts = [each["verdict"] for each in json.loads(done.stdout)["references"]]
+    assert (done.returncode, verdicts) == (1, ["confirmed", "retracted", "differs"])
     kelp, stones, other = (each.fields for each in parse_string((tmp_path / "out.bib").read_text(), "bibtex").entries.values())
     assert (kelp["doi"], kelp["volume"], kelp["mine"], kelp["title"][:6]) == (KELP["doi"], "12", "keep", "{Kelp}")
     assert (stones["journal"], stones["year"], stones["note"]) == ("J Mar Notes", "2019", "Retracted")
@@ -144,6 +144,6 @@ def test_a_tables_empty_cells_are_filled(cli, config, tmp_path):
 def test_an_entry_that_cannot_be_read_does_not_pass(cli, config, tmp_path):
     (tmp_path / "refs.bib").write_text("@article{broken, title = {Open\n\n" + BIBTEX.partition("@article{stones")[0])
     done = cli("audit", tmp_path / "refs.bib", "-f", "json", config=config)
-    assert (done.code, [each["verdict"] for each in json.loads(done.out)["references"]]) == (1, ["unchecked", "confirmed"])
+    assert (done.returncode, [each["verdict"] for each in json.loads(done.stdout)["references"]]) == (1, ["unchecked", "confirmed"])
     refused = cli("audit", tmp_path / "refs.bib", "-o", tmp_path / "out.bib", config=config)
-    assert (refused.code, "would lose this entry" in refused.err) == (2, True)
+    assert (refused.returncode, "would lose this entry" in refused.stderr) == (2, True)

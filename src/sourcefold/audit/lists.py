@@ -77,7 +77,7 @@ def _marked(lines: list[Entry]) -> list[list[Entry]]:
             unmarked.append(each)
     # What has no year among marked entries is the prose around the list.
     others = [group for group in _unmarked(unmarked) if is_dated(_joined(group))]
-    return sorted(groups + others) if groups else []
+    return sorted(groups + others) if len(groups) >= max(len(others), 1) else []
 
 
 def _unmarked(lines: list[Entry]) -> list[list[Entry]]:

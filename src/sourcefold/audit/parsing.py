@@ -49,8 +49,8 @@ _LINKED_TITLE = re.compile(r"(?:\[|^\*\*)((?:[^\s\[\]*(]+ )+[^\s\[\]*(]+)(?:\]\(
 _AUTHORS_AFTER_TITLE = re.compile(r"[\W_]*(?:(?:by|Authors?:) )?((?:[^\d(.]|(?<=\b[A-Z])\.)+)")
 # Physics journals leave the title out.
 _NO_TITLE = re.compile(r"(?:[A-Z]\w*\.? ){1,5}\d+, ?\w+(?:[-–]\w+)? \(\d{4}\)")
-_TITLE_START = re.compile(r"""[.,:)] |[“"‘]""")
-_TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]| \(\d{4}| [-–—] | by (?=[A-Z])|$""")
+_TITLE_START = re.compile(r"""[.,:)] (?:['‘"“])?|[“‘]|^['"]""")
+_TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]|['’](?=[,.])| \(\d{4}| [-–—] | by (?=[A-Z])|$""")
 
 _PAGES = r"[A-Za-z]{0,3}\d+(?: ?[-–—]+ ?[A-Za-z]{0,3}\d+)?"
 _LABELLED_PAGES = re.compile(rf"\b(?:pp?\.|pp|pages) ?({_PAGES})", re.I)
