@@ -20,6 +20,7 @@ NAMES = (
     "ranking",
     "ranking_fit",
     "watches",
+    "literature",
     "extraction",
     "passages",
     "faults",

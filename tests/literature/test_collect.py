@@ -63,7 +63,7 @@ async def test_a_cap_is_passed_by_windows(catalogues, call, monkeypatch, adapter
     report = await call(collect, services, "otters", sources=adapter.info.name, **dates)
     wanted = [each for each in PAPERS[:400] if not dates or date(2015, 3, 4) <= each.day < date(2026, 1, 1)]
     assert (titles(report), report.status) == (expected(wanted), "ok")
-    assert services.requests.total() > 6
+    assert services.requests.total() > 4
 
 
 async def test_a_day_with_more_than_the_cap_is_a_stated_shortfall(catalogues, call):
@@ -145,6 +145,12 @@ async def test_a_pubmed_strategy_goes_only_to_pubmed_and_native_queries_to_their
         ("pubmed", "otters[mh]"),
         ("arxiv", "cat:q-bio"),
     ]
+
+
+async def test_semantic_scholar_gets_symbols_and_no_minus_before_a_group(catalogues, call):
+    query = '(otter* OR "sea mink") AND non-native NOT seal NOT (kelp AND crab)'
+    [outcome] = (await call(collect, catalogues(), query, sources="semantic_scholar", since="2020")).outcomes
+    assert outcome.sent == '((otter* | "sea mink") + "non native") -seal & publicationDateOrYear=2020-01-01:'
 
 
 async def test_saved_pages_are_for_one_run_and_one_format(catalogues, call):

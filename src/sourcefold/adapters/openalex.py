@@ -19,7 +19,6 @@ from sourcefold.source import (
     Key,
     Links,
     Next,
-    Note,
     PaperType,
     Pause,
     Query,
@@ -246,8 +245,15 @@ class OpenAlex(Catalogue):
             )
         elif not (meta := (yield from self._list({**params, "select": "id", "per_page": 1})).meta).timed_out:
             yield Total(meta.count)
-            yield from self._cost_of(meta.count)
         yield from self._pause_after(sent.text)
+
+    def harvest_cost(self, matches: int) -> str:
+        searches = ceil(matches / _LARGEST_PAGE)
+        daily, holder = (1000, "with a free key") if self.api_key else (100, "without a key")
+        cost = f"${searches * _SEARCH_COST_USD:.3f}: {searches:,} of the {daily:,} searches a day {holder}"
+        if searches >= daily and not self.api_key:
+            cost += ", so it will have to go on another day, or with a free key"
+        return f"fetching costs {cost}"
 
     def check(self, response: Response) -> None:
         if response.status == 429 and _BUDGET_SPENT.search(response.body):
@@ -272,19 +278,6 @@ class OpenAlex(Catalogue):
         if reply.meta.next_cursor and reply.results and len(reply.results) < reply.meta.count:
             yield Next(reply.meta.next_cursor)
         return (yield from _papers(reply.results))
-
-    def _cost_of(self, matches: int) -> Steps[None]:
-        searches = ceil(matches / _LARGEST_PAGE)
-        daily, holder = (1000, "with a free key") if self.api_key else (100, "without a key")
-        cost = (
-            f"fetching costs ${searches * _SEARCH_COST_USD:.3f}: {searches:,} of the {daily:,} searches a day"
-        )
-        if searches >= daily and not self.api_key:
-            yield Note(
-                f"{cost} {holder}, so it must be resumed on another day; a free key gives ten times as many"
-            )
-        elif searches:
-            yield Note(f"{cost} {holder}")
 
     def _pause_after(self, text: str) -> Steps[None]:
         if sum(word in ("AND", "OR", "NOT") for word in text.split()) > _MAX_UNTHROTTLED_OPERATORS:

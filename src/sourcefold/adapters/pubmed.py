@@ -91,8 +91,7 @@ class PubMed(Catalogue):
         terms_of_use="Three requests a second, or ten with a key; a search takes two. Set `contact`.",
         endpoint="https://eutils.ncbi.nlm.nih.gov/entrez/eutils/",
         key=Key(("NCBI_API_KEY",), required=False),
-        # A little under the limit, since requests that are sent evenly do not arrive evenly.
-        rate=Rate(min_interval=0.37),
+        rate=Rate(min_interval=1 / 3),
         filters=("since", "until", "language", "types", "open_access"),
         types=("review", "article", "preprint", "chapter", "book"),
         reads_operators=True,
@@ -104,7 +103,7 @@ class PubMed(Catalogue):
     type_filters: ClassVar = {"review[pt]": "review", "preprint[pt]": "preprint"}
 
     def rate(self) -> Rate:
-        return Rate(min_interval=0.11) if self.api_key else self.info.rate
+        return Rate(min_interval=1 / 10) if self.api_key else self.info.rate
 
     def upstream_filters(self, query: Query) -> Collection[Filter]:
         filters = super().upstream_filters(query)

@@ -214,7 +214,8 @@ class SemanticScholar(Catalogue):
             yield Next(str(reply.next))
 
     def harvest(self, query: Query, job: Harvest) -> Flow:
-        if not (sent := (yield from send_terms(query.terms, _SYNTAX))):
+        # What a minus does before a group is not documented, so such a condition is checked and not sent.
+        if not (sent := (yield from send_terms(query.terms, _SYNTAX, lambda text: " -(" not in text))):
             return
         filters = self._filters(query)
         yield Sent(with_parameters(sent.text, **filters))

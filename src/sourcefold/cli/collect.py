@@ -82,7 +82,7 @@ def command(
             if account_path:
                 _save_account(report, account_path)
             if file:
-                save(file, render(report, chosen, budget, style).encode())
+                save(file, render(report, chosen, budget, style))
             else:
                 emit(render(report, chosen, budget, style), stdout)
         _sum_up(report, chosen if not file and chosen == "text" else "")

@@ -23,11 +23,11 @@ def format_option[F: Callable[..., Any]](
     return click.option("--format", "-f", "format_name", type=choice, default=default, help=help)
 
 
-def emit(text: str, stdout: TextIO | None = None) -> None:
+def emit(text: str | bytes, stdout: TextIO | None = None) -> None:
     """Write to stdout as UTF-8 whatever the locale, with line ends as they are."""
     stdout = stdout or sys.stdout
     stdout.flush()
-    rest = memoryview(text.encode(errors="replace"))
+    rest = memoryview(text if isinstance(text, bytes) else text.encode(errors="replace"))
     while rest:  # With PYTHONUNBUFFERED set, a write may be cut short without an error.
         rest = rest[stdout.buffer.write(rest) :]
     stdout.buffer.flush()

@@ -42,7 +42,16 @@ def shown(run: Callable[[], Report], format_name: str, budget: int | None) -> Re
     return report
 
 
-def render(report: Report, format_name: str, budget: int | None, style: Style | None = None) -> str:
+def render(report: Report, format_name: str, budget: int | None, style: Style | None = None) -> bytes:
+    import msgspec
+
+    # These are never made into text, which for a large collection would take three times the memory.
+    if format_name in ("json", "jsonl"):
+        return msgspec.json.Encoder().encode_lines([report] if format_name == "json" else report.results)
+    return _text(report, format_name, budget, style).encode(errors="replace")
+
+
+def _text(report: Report, format_name: str, budget: int | None, style: Style | None) -> str:
     match format_name:
         case "text":
             from sourcefold.formats.text import to_text
@@ -52,12 +61,6 @@ def render(report: Report, format_name: str, budget: int | None, style: Style | 
             from sourcefold.formats.markdown import to_markdown
 
             return to_markdown(report)
-        case "json":
-            return report.to_json() + "\n"
-        case "jsonl":
-            import msgspec
-
-            return msgspec.json.Encoder().encode_lines(report.results).decode()
         case "csv":
             from sourcefold.formats.spreadsheet import to_csv
 

@@ -13,7 +13,16 @@ _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 def _digest(domain: str, value: Any) -> str:
-    return sha256(f"sourcefold/receipt/1/{domain}\0".encode() + _canonical(value)).hexdigest()
+    digest = sha256(f"sourcefold/receipt/1/{domain}\0".encode())
+    if not isinstance(value, list):
+        digest.update(_canonical(value))
+        return digest.hexdigest()
+    # Item by item, since a collection's results would take a hundred megabytes as one text.
+    digest.update(b"[")
+    for at, item in enumerate(value):
+        digest.update(b"," * bool(at) + _canonical(item))
+    digest.update(b"]")
+    return digest.hexdigest()
 
 
 def _part_digests(report: Mapping[str, Any]) -> dict[str, str]:

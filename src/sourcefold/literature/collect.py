@@ -22,6 +22,7 @@ from sourcefold.literature.inquiry import (
     whole_number,
 )
 from sourcefold.literature.saved_pages import SavedPages, discard
+from sourcefold.matching.records import collector_paused
 from sourcefold.model import Outcome, UsageError
 from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.query.parser import parse
@@ -130,12 +131,12 @@ class Collection:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
         self.is_finished = all(each.is_finished for each in self._harvesters)
-        return await self._report()
+        with collector_paused():
+            return await self._report()
 
     def _tallies(self) -> list[Tally]:
         return [
-            Tally(each.name, each.counted.total, each.retrieved, _remarks(each.counted))
-            for each in self._harvesters
+            Tally(each.name, each.counted.total, each.retrieved, each.remarks) for each in self._harvesters
         ]
 
     async def _report(self) -> Report:
@@ -148,9 +149,8 @@ class Collection:
         outcomes = [each.outcome() for each in self._harvesters]
         notes = []
         if self._is_resumed:
-            notes.append(
-                f"This went on with a collection begun on {self._inquiry.search.searched_at:%Y-%m-%d}"
-            )
+            began = f"{self._inquiry.search.searched_at:%Y-%m-%d}"
+            notes.append(f"This resumed a collection from {began}; --fresh would begin a new one")
         if not self.is_finished:
             notes.append("Repeat the same command or call to fetch what is missing")
         looked = any(each.status != "skipped" for each in outcomes)
@@ -174,10 +174,6 @@ def _shortfall(outcome: Outcome) -> str | None:
     if outcome.fell_short or outcome.status == "skipped":
         reasons = [*outcome.notes, outcome.error.message if outcome.error else "", *reasons]
     return "; ".join(filter(None, reasons)) or None
-
-
-def _remarks(outcome: Outcome) -> str:
-    return outcome.error.message if outcome.error else "; ".join(outcome.notes)
 
 
 def _typed(inquiry: Inquiry) -> tuple[object, ...]:

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -24,8 +25,8 @@ _RETRY_WAITS = (1.0, 4.0, 16.0)
 _LONGEST_WAIT = 120.0
 # No service has older records, and journals date their issues less far ahead.
 _EARLIEST, _AHEAD = datetime(1600, 1, 1, tzinfo=UTC), 3 * 365 * DAY
-# Few records are older, so halving starts from here.
-_RECENT = 32 * 365 * DAY
+# Most records are recent, so the first windows end so many years ago, and do not halve four centuries.
+_FIRST_ENDS = (30, 14, 6, 2)
 
 
 class Harvester:
@@ -54,6 +55,15 @@ class Harvester:
         outcome = self._so_far or self._failed
         assert outcome
         return outcome
+
+    @property
+    def remarks(self) -> str:
+        outcome = self.counted
+        if outcome.error:
+            return outcome.error.message
+        left = (outcome.total or 0) - self.retrieved - sum(outcome.dropped.values())
+        cost = self._inquiry.adapter(self.name).harvest_cost(left) if left > 0 else ""
+        return "; ".join(filter(None, (cost, *outcome.notes)))
 
     async def count(self) -> None:
         if self._so_far:
@@ -146,7 +156,8 @@ class Harvester:
             today = midnight(search.searched_at)
             end = midnight(min(until or today + _AHEAD, today + _AHEAD)) + DAY
             asked = Window(midnight(max(since or _EARLIEST, _EARLIEST)), end)
-            if asked.start < (recent := end - _RECENT):
-                return [Harvest(Window(recent, end)), Harvest(Window(asked.start, recent))]
+            cuts = (today - years * 365 * DAY for years in _FIRST_ENDS)
+            if inner := [cut for cut in cuts if asked.start < cut < end]:
+                return [Harvest(Window(*ends)) for ends in pairwise([asked.start, *inner, end])][::-1]
         halves = asked.halves(DAY) or asked.halves(self._harvesting.shortest_window)
         return [Harvest(half) for half in reversed(halves)]

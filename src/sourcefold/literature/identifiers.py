@@ -10,7 +10,7 @@ from sourcefold.text.identifiers import ID_NAMES, ids_in_list
 
 MAX_IDS = 50_000
 
-_LONGEST_LINE = 2_000_000
+_LONGEST_LINE = 200_000
 _LONGEST_SHOWN = 200
 _HEADING_OR_COMMENT = re.compile(
     r"#.*|\W*(?:(?:doi|pmid|pmcid|arxiv|pubmed|id|identifier|url|link)s?\W*)*", re.I

@@ -115,9 +115,13 @@ class Source:
     def harvest(self, query: Query, job: Harvest) -> Flow:
         """Yield `Sent`, `Total`, one page of hits, and a `Next` for each page that it can now tell of.
 
-        For a job that is `count_only`, the first two are enough, with a `Note` on any cost.
+        For a job that is `count_only`, the first two are enough.
         """
         raise NotImplementedError
+
+    def harvest_cost(self, matches: int) -> str:
+        """What fetching so many will take of an allowance, in words; nothing if it is free."""
+        return ""
 
     def lacks(self) -> str | None:
         """A message that says which setting, other than a key, is missing and how to give it; or None."""
