@@ -119,6 +119,20 @@ def test_a_list_is_read_as_people_save_it():
     ]
 
 
+@pytest.mark.parametrize(
+    "text", ['"20,516,115"', "20516115.0", "20 516 115", "２０５１６１１５", "```\n20516115\n```"]
+)
+def test_a_pmid_survives_a_spreadsheet(text):
+    assert [each.name for each in read_identifiers(f"{text}\n#N/A")] == ["pmid:20516115", "#N/A"]
+
+
+def test_a_reference_list_gives_each_records_identifier(catalogues, cli, tmp_path):
+    (path := tmp_path / "list.csv").write_text(f"Title,DOI,PMID\nA,{PAPERS[1].doi},2\nB,,1\nNo id,,\n")
+    report = json.loads(cli("lookup", path, "-f", "json", config=catalogues(PAPERS).config()).stdout)
+    assert [work["title"] for work in report["results"]] == [PAPERS[1].title, PAPERS[0].title]
+    assert (report["lookups"][2]["status"], report["lookups"][2]["id"][-5:]) == ("invalid", "No id")
+
+
 @pytest.mark.shared
 async def test_crossref_gives_a_works_notices(server, call):
     server.route("*", SHARED / "recorded-extra/crossref/work_retracted.json")

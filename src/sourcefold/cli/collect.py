@@ -75,7 +75,7 @@ def command(
             for tally in tallies:
                 emit(_counted(tally) + "\n", stdout if dry_run else sys.stderr)
             if dry_run:
-                return int(any(tally.total is None for tally in tallies))
+                return 0 if opened.is_counted else 1
             with _progress_bars(tallies) as show:
                 report = await opened.fetch(show)
             # Written before the block ends, so that nothing is lost if this fails.

@@ -12,9 +12,12 @@ from sourcefold.cli.options import FORMATS, adjusted_settings, criteria_named
 from sourcefold.cli.reports import budget_option, check_budget, shown
 
 if TYPE_CHECKING:
+    from sourcefold.bibliography.file_format import FileProblem, FileRecord
     from sourcefold.report import Report
 
 type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_BEST_FIRST = ("doi", "pmid", "arxiv", "pmcid")
 
 filter_options = criteria_named("since", "until", "language", "types", "open_access")
 limit_option = click.option("--limit", "-n", type=int, metavar="N", help="Results to show.  [default: 10]")
@@ -64,7 +67,6 @@ def run(
 
 
 def _identifiers(arguments: tuple[str, ...], files: tuple[str, ...]) -> list[str]:
-    from sourcefold.bibliography.files import load
     from sourcefold.text.identifiers import ids_in_list
 
     def is_file(argument: str) -> bool:
@@ -74,4 +76,31 @@ def _identifiers(arguments: tuple[str, ...], files: tuple[str, ...]) -> list[str
 
     if not (arguments or files) and sys.stdin and not sys.stdin.isatty():
         arguments = ("-",)
-    return [load(each) if is_file(each) else each for each in arguments] + list(map(load, files))
+    return [_in_file(each) if is_file(each) else each for each in arguments] + list(map(_in_file, files))
+
+
+def _in_file(path: str) -> str:
+    """Lines of identifiers. A reference list gives one for each record, or else a line that names it."""
+    from sourcefold.bibliography.files import format_of, load, records_in
+    from sourcefold.literature.identifiers import is_plain_list
+    from sourcefold.model import UsageError
+    from sourcefold.text.cleaning import tidy
+    from sourcefold.text.identifiers import clean_ids, ids_in_url
+
+    if is_plain_list(text := load(path)):
+        return text
+    try:
+        file_format = format_of(text, path)
+    except UsageError:
+        return text
+
+    def line(each: FileRecord) -> str:
+        record: dict[str, Any] = {**each.record}
+        own = clean_ids({name: str(record[name]) for name in _BEST_FIRST if record.get(name)})
+        ids = own or ids_in_url(str(record.get("url", "")))
+        names = (f"{name}:{ids[name]}" for name in _BEST_FIRST if name in ids)
+        return next(names, tidy(f"{each.place}: {record.get('title', '')}"))
+
+    problems: list[FileProblem] = []
+    lines = list(map(line, records_in(text, path, file_format, problems.append)))
+    return "\n".join(lines + [tidy(f"{each.place}: {each.message}") for each in problems if each.left_out])

@@ -108,6 +108,11 @@ class Collection:
     def has_hits(self) -> bool:
         return any(each.retrieved for each in self._harvesters)
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether each source that could have matches has given its total."""
+        return not any(each.counted.error or each.counted.truncated for each in self._harvesters)
+
     async def count(self) -> list[Tally]:
         await asyncio.gather(*(each.count() for each in self._harvesters))
         return self._tallies()

@@ -103,18 +103,19 @@ class Harvester:
         outcome = self.counted
         if outcome.status == "skipped":
             return replace(outcome, status="partial") if outcome.truncated else outcome
+        if outcome.total is None:
+            return outcome
         error = self._failed.error if self._failed else None
-        missing = (outcome.total or 0) - self.retrieved - removed_by_filters(outcome)
-        notes = list(outcome.notes)
-        if missing > 0:
-            notes.append(f"{missing:,} of its {outcome.total:,} matches were not retrieved")
-        elif outcome.total is not None:
-            error = None
-        if outcome.total is not None:
-            outcome = replace(
-                outcome, status="partial" if missing > 0 else "ok" if self.retrieved else "empty"
-            )
-        return replace(outcome, count=self.retrieved, error=error, truncated=missing > 0, notes=tuple(notes))
+        missing = outcome.total - self.retrieved - removed_by_filters(outcome)
+        shortfall = [f"{missing:,} of its {outcome.total:,} matches were not retrieved"] * (missing > 0)
+        return replace(
+            outcome,
+            status="partial" if shortfall or error else "ok" if self.retrieved else "empty",
+            count=self.retrieved,
+            error=error,
+            truncated=bool(shortfall),
+            notes=(*outcome.notes, *shortfall),
+        )
 
     async def _fetch(self, id: int, job: Harvest) -> None:
         result = await self._ask(job)

@@ -1,6 +1,7 @@
 """Identifiers as people list them: as arguments, lines of a file or a spreadsheet's column."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,10 +13,14 @@ MAX_IDS = 50_000
 
 _LONGEST_LINE = 200_000
 _LONGEST_SHOWN = 200
+# `#N/A` is a spreadsheet's error, and not a comment.
 _HEADING_OR_COMMENT = re.compile(
-    r"#.*|\W*(?:(?:doi|pmid|pmcid|arxiv|pubmed|id|identifier|url|link)s?\W*)*", re.I
+    r"#(?!(?-i:[A-Z/0]+[!?]?$)).*|```.*|sep=.|\W*(?:(?:doi|pmid|pmcid|arxiv|pubmed|id|identifier|url|link)s?\W*)*",
+    re.I,
 )
 _NUMBERS = re.compile(r"""["']?\d[\d\s,;"']*""", re.A)
+# As a spreadsheet may save a number: with its thousands marked, or with `.0`.
+_FORMATTED_NUMBER = re.compile(r"""["']?(\d{1,3}(?:[,.' ]\d{3})+|\d+(?=\.0\b))(?:\.0)?["']?[,;]?""", re.A)
 
 type Identifiers = str | Work | Iterable[str | Work]
 
@@ -55,6 +60,12 @@ def read_identifiers(given: Identifiers) -> list[Asked]:
     return asked
 
 
+def is_plain_list(text: str) -> bool:
+    """Whether `text` begins with an identifier, after any heading."""
+    first = (each for line in text.splitlines() for each in _in_line(line[:_LONGEST_LINE]))
+    return bool(next(first, Asked("", {})).ids)
+
+
 def _check_size(asked: list[Asked]) -> None:
     if len(asked) > MAX_IDS:
         raise UsageError(f"there are more than {MAX_IDS:,} identifiers; split the list")
@@ -66,8 +77,11 @@ def _in_line(line: str) -> list[Asked]:
     if _HEADING_OR_COMMENT.fullmatch(line := tidy(line)):
         return []
     # In a search a bare number may be anything, but here it can only be a PMID.
-    if _NUMBERS.fullmatch(line):
-        works = [(ids_in_list(f"pmid:{number}") or [{}])[0] for number in re.findall(r"\d+", line)]
+    digits = unicodedata.normalize("NFKC", line)
+    if formatted := _FORMATTED_NUMBER.fullmatch(digits):
+        digits = re.sub(r"\D", "", formatted[1])
+    if _NUMBERS.fullmatch(digits):
+        works = [(ids_in_list(f"pmid:{number}") or [{}])[0] for number in re.findall(r"\d+", digits)]
     else:
         works = ids_in_list(line) or [{}]
     return [Asked(shorten(line, _LONGEST_SHOWN, "…"), ids) for ids in works]
