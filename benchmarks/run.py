@@ -17,6 +17,7 @@ NAMES = (
     "server",
     "stalls",
     "dedup",
+    "exports",
     "ranking",
     "ranking_fit",
     "watches",

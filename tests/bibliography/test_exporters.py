@@ -47,6 +47,16 @@ FORMS = {
         '"DOI","10.5555/k1"\n\n',
         PLACE,
     ),
+    "PubMed": (
+        "PMID,Title,Authors,Citation,DOI\n"
+        f'123,{TITLE},"Author A, McWriter BCD.",Kelp Studies. 2021 Mar;7(2):31-39.,10.5555/k1\n',
+        PLACE,
+    ),
+    "PubMed, with a group": (
+        "Title,Authors,Journal/Book,Publication Year,DOI\n"
+        f'{TITLE},"Author A, McWriter BC; Kelp Group.",Kelp Studies,2021,10.5555/k1\n',
+        {"author": ["Author", "McWriter", "Kelp Group."]},
+    ),
     "EBSCO": (
         "Article Title,Author,Journal Title,Publication Date,Volume,DOI\n"
         f'{TITLE},"Author, Ada; McWriter, Bo",Kelp Studies,="Jun2021",="7",10.5555/k1\n',
@@ -119,7 +129,7 @@ def test_an_exporters_form_is_read_and_two_records_are_told_apart(form, saved):
     first, second = map(cited, json.loads(done.stdout))
     expected = CITED | more
     assert {name: first.get(name) for name in expected} == expected
-    assert (second["title"], second["author"]) == ("Urchin barrens of the north", CITED["author"])
+    assert (second["title"], second["author"]) == ("Urchin barrens of the north", expected["author"])
     assert done.stderr == "records: 2; works: 2; duplicates merged: 0\n"
 
 

@@ -6,10 +6,18 @@ from functools import lru_cache
 
 from sourcefold.formats.citations.names import split_name
 from sourcefold.model import Author
+from sourcefold.text.authors import split_authors
 from sourcefold.text.cleaning import plain
-from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX_IN_NAME
+from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX, SUFFIX_IN_NAME
 
 _IS_A_LIST = re.compile(r";|\|| [A-Z]{1,3}\.?,.* [A-Z]{1,3}\.?$")
+# Google Scholar cuts a long list short with an ellipsis.
+_AND_OTHERS = re.compile(r"[,;]? ?(?:\.\.\.|…|\bet al\.?)$")
+# PubMed has commas between people, a semicolon before a group, and a stop only at the end.
+_PUBMED_LIST = re.compile(r"[^.;]+(?:; .+)?\.$")
+_PUBMED_NAME = re.compile(rf"(.+?) ([^\W\d]{{1,4}})(?: ({SUFFIX}))?")
+_ONE_GROUP = re.compile(r"(?:[^,;|]*\d|The )[^,;|]* (?:Collaborat\w+|Committee|Consortium|Group|Investigators)\.?")
+_LIFE_DATES = re.compile(r"\d{4}-(?:\d{4})?")
 _SEMICOLON = re.compile(r" *; *")
 _HONORIFICS = re.compile(
     r"^(?:(?:(?:Prof|Dr|Ing|Dipl|Assoc|Asst|Mrs?|Ms|habil|rer|nat|med)\.|Professor)[ -]*)+"
@@ -30,6 +38,8 @@ def read_name(text: str) -> Author:
     found = SUFFIX_IN_NAME.search(name)
     family, *others = map(str.strip, SUFFIX_IN_NAME.sub("", name, 1).split(","))
     given, *suffixes = others or [""]
+    # ProQuest and library catalogues add degrees and dates, which no citation prints.
+    suffixes = [each for each in suffixes if not (DEGREE_OR_JOB.fullmatch(each) or _LIFE_DATES.fullmatch(each))]
     suffixes += found.groups() if found else ()
     is_person = INITIALS.fullmatch(given) or not (
         ORGANISATION.search(given)
@@ -51,6 +61,20 @@ def read_names(texts: Iterable[str]) -> list[Author]:
         author if "," in author.name or _has_initials(author.name) else organisation(author.name)
         for author in authors
     ]
+
+
+def read_byline(text: str) -> list[Author]:
+    """The names in a cell that lists them all."""
+    text = _AND_OTHERS.sub("", text)
+    if _PUBMED_LIST.match(text):
+        people, *groups = text.removesuffix(".").split("; ")
+        found = [_PUBMED_NAME.fullmatch(name) for name in people.split(", ")]
+        if (parts := [each.groups() for each in found if each and each[2].isupper()]) and len(parts) == len(found):
+            return [
+                *(Author.person(plain(family), ". ".join(initials) + ".", suffix) for family, initials, suffix in parts),
+                *map(organisation, groups),
+            ]
+    return [organisation(text)] if _ONE_GROUP.fullmatch(text) else list(map(read_name, split_authors(text)))
 
 
 def split_run_together(text: str) -> list[str]:

@@ -20,7 +20,7 @@ from sourcefold.formats.spreadsheet import table
 from sourcefold.matching.review import Decision, Doubt
 from sourcefold.model import UsageError
 from sourcefold.store.files import save
-from sourcefold.text.cleaning import plain, shorten, tidy, words
+from sourcefold.text.cleaning import fold, plain, shorten, tidy, words
 
 _SHOWN = ("title", "authors", "year", "venue", "citation", "doi", "abstract", "place", "id")
 _HEADER = ["decision", "agrees", "differs", *(f"{name}_{side}" for name in _SHOWN for side in (1, 2))]
@@ -129,7 +129,7 @@ class ReviewFile:
             line = reader.line_num + 1
 
     def _read_row(self, line: int, decision: str, first: str, second: str) -> None:
-        answer = plain_heading(decision)
+        answer = plain_heading(fold(decision))
         ids = (first.lower(), second.lower())
         if answer == "decision" or not (answer or first or second):
             return

@@ -100,7 +100,7 @@ class Tagged(FileFormat):
                     fields[tag][-1] += self.line_break + value
             elif not _BANNER.match(value):
                 outside.append(number)
-            after_gap = False
+            after_gap = not found and tag not in fields
         if outside:
             message = f"text outside any record is not copied ({counted(len(outside), 'line')} in all)"
             on_problem(FileProblem(f"{path}:{outside[0]}", message))
@@ -110,7 +110,7 @@ class Tagged(FileFormat):
     def _starts_another(self, tag: str, fields: Fields, after_gap: bool) -> bool:
         """Some programs put other tags before the first one, or leave it out."""
         if tag == self.first_tag:
-            return bool(self.last_tag) or tag in fields or (after_gap and len(fields) > 1)
+            return tag in fields or (after_gap and (self.last_tag is not None or len(fields) > 1))
         if self.last_tag or self.title_tag not in fields:
             return False
         opening = next(iter(fields))

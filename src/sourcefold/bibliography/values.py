@@ -5,11 +5,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, get_args
 
-from sourcefold.bibliography.people import read_name
+from sourcefold.bibliography.people import read_byline
 from sourcefold.formats.citations.genres import GENRES
 from sourcefold.matching.records import isbns_in
 from sourcefold.model import Author, Kind
-from sourcefold.text.authors import split_authors
 from sourcefold.text.cleaning import fold, tidy
 from sourcefold.text.dates import parse_date
 from sourcefold.text.identifiers import clean_ids
@@ -46,8 +45,6 @@ _LONGEST_ABSENT = 30
 _OFTEN_REPEATED = frozenset(
     {"year", "published", "venue", "volume", "issue", "pages", "first_page", "last_page", "publisher", "type"}
 )
-# Google Scholar cuts a long list of authors short.
-_MORE_AUTHORS = re.compile(r",? ?(?:\.\.\.|…)$")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?:(?!\d)|(?=[01]\d[0-3]\d\b))")
 _THOUSANDS = re.compile(r"(?<=\d)[,. ](?=\d{3}(?:[,. ]\d{3})*$)")
 # Excel turns the pages 3-10 into the third of October.
@@ -118,7 +115,7 @@ def parts_of_citation(text: str) -> dict[str, Any]:
 
 
 def _people(value: str | list[Author]) -> list[Author]:
-    authors = map(read_name, split_authors(_MORE_AUTHORS.sub("", value))) if isinstance(value, str) else value
+    authors = read_byline(value) if isinstance(value, str) else value
     return [author for author in authors if author.name and not _ABSENT.fullmatch(author.name)]
 
 
