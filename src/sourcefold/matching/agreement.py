@@ -49,11 +49,8 @@ def same_place(a: Profile, b: Profile) -> bool:
     one_range = a.pages == b.pages and a.pages[1] > a.pages[0] > 1
     if a.year == b.year or a.same_year(b):
         return one_range or (a.pages[0] == b.pages[0] and one_venue(a, b))
-    return (
-        one_range
-        and None in (a.volume, b.volume)
-        and abs((a.year or b.year or 0) - (b.year or a.year or 0)) <= 1
-    )
+    near = abs(a.year - b.year) == 1 if a.year and b.year else True
+    return one_range and near and None in (a.volume, b.volume)
 
 
 def same_article_pages(a: Profile, b: Profile) -> bool:
@@ -67,7 +64,7 @@ def same_article_pages(a: Profile, b: Profile) -> bool:
 
 
 def abstract_agreement(a: Profile, b: Profile) -> float | None:
-    """The share of the shorter abstract's words that are in the other, or None if one is too short to tell."""
+    """The share of the shorter abstract's words that are in the other, or None if one is very short."""
     if not (a.hit.snippet and b.hit.snippet):
         return None
     first, second = (set(plain_words(each.hit.snippet[:3000])) - STOP_WORDS for each in (a, b))

@@ -37,6 +37,8 @@ def surnames(authors: Sequence[Author]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 14)
 def _surname(name: str) -> str:
+    if name.isalpha() and name.isascii() and len(name) > 1 and name.lower() not in _NOT_A_NAME:
+        return name.lower()
     if _NO_AUTHORS.search(name):
         return ""
     family = _TRAILING_INITIALS.sub("", name.partition(",")[0])
@@ -58,7 +60,7 @@ def shared_names(names: Sequence[str], others: Sequence[str], authors: Sequence[
     if missing:
         from rapidfuzz.fuzz import ratio
 
-        # A compound surname may be filed under any of its parts, names may run together, and a letter be lost.
+        # A compound surname may be filed under any part, names may run together, and a letter be lost.
         parts = plain_words(" ".join(author.name for author in authors[:MAX_AUTHORS]))
         run_together = "".join(parts)
         spare = [other for other in others if other not in names]
@@ -82,12 +84,11 @@ def volume_number(volume: str) -> int | None:
 
 
 def page_range(pages: str) -> tuple[int, int] | None:
-    # A spreadsheet turns 3-12 into 03-Dec, and 3-20 into Mar-20.
-    pages = _MONTH.sub(
-        lambda month: str(_MONTHS.index(month[0].lower()) // 4 + 1), _VOLUME_BEFORE.sub("", pages)
-    )
-    if _NOT_PAGES.search(pages) or not (found := _PAGE_RANGE.search(pages)):
-        return None
+    if not (found := _PAGE_RANGE.fullmatch(pages)):
+        # A spreadsheet turns 3-12 into 03-Dec, and 3-20 into Mar-20.
+        pages = _MONTH.sub(lambda month: str(_MONTHS.index(month[0].lower()) // 4 + 1), pages)
+        if _NOT_PAGES.search(pages) or not (found := _PAGE_RANGE.search(_VOLUME_BEFORE.sub("", pages))):
+            return None
     first, last = found[1], found[2] or found[1]
     # MEDLINE writes 1338-1348 as 1338-48.
     last = first[: max(len(first) - len(last), 0)] + last

@@ -52,17 +52,11 @@ def _neighbours(block: Sequence[int], profiles: Sequence[Profile]) -> Iterator[t
 
 
 def _keys(profile: Profile, threshold: float) -> list[Hashable]:
-    keys: list[Hashable] = []
-    if profile.link:
-        keys.append(profile.link)
-    if profile.copy_link:
-        keys.append(profile.copy_link)
+    keys: list[Hashable] = [*filter(None, (profile.link, profile.copy_link, profile.revised))]
     if profile.hit.entry_id:
         keys.append(f"entry:{profile.hit.entry_id}")
     if profile.claims:
         keys += (*profile.claims.values(), *profile.dois)
-    if profile.revised:
-        keys.append(profile.revised)
     if profile.hit.related_dois:
         keys += profile.related
     if title := profile.title.key:
@@ -75,17 +69,12 @@ def _keys(profile: Profile, threshold: float) -> list[Hashable]:
 
 
 def _paper_keys(profile: Profile) -> list[str]:
-    keys = []
-    longest = sorted(sorted(profile.title.content), key=len)[-3:]
-    keys.append(f"words:{sorted(longest)}")
+    keys = [f"words:{' '.join(sorted(sorted(profile.title.content), key=len)[-3:])}"]
     # Vowels are what transliteration and lossy exports change: Müller, Mueller, M?ller.
     if names := [name.translate(_NO_VOWELS) if len(name) > 4 else name for name in profile.names]:
         # Databases shorten lists of authors, and some reorder them.
-        keys += (
-            f"authors:{sorted(names[:2])}",
-            f"authors:{sorted(names)[:2]}",
-            f"lead:{names[0]}:{profile.title.key[:4]}",
-        )
+        keys += (f"authors:{' '.join(sorted(some)[:2])}" for some in (names[:2], names))
+        keys.append(f"lead:{names[0]}:{profile.title.key[:4]}")
     if profile.hit.pages and profile.pages:
         keys.append(f"page:{profile.year}:{profile.volume}:{profile.pages[0]}")
     return keys
@@ -96,12 +85,12 @@ def _bands(profile: Profile, threshold: float) -> Iterator[tuple[int, ...]]:
 
     A lower threshold takes shorter bands, which less similar texts are likely to share.
     """
-    from rensa import RMinHash
+    import rensa
 
     tokens = list(filterfalse(STOP_WORDS.__contains__, chain(profile.title.content, profile.opening)))
     if not tokens:
         return iter(())
     rows = 3 if threshold >= 0.6 else 2 if threshold >= 0.35 else 1
-    sketch = RMinHash(_BANDS * rows, 0)
+    sketch = rensa.RMinHash(_BANDS * rows, 0)
     sketch.update(tokens)
     return zip(*[iter(sketch.digest())] * rows, strict=True)

@@ -102,7 +102,7 @@ class Venues:
                 self._partners[second].add(first)
 
     def list_one_paper(self, a: Profile, b: Profile) -> bool:
-        """Whether two databases, which match on nearly all papers of a venue, have reworded or mistyped one."""
+        """Whether two databases that match on most papers of a venue have reworded or mistyped one."""
         if not (names := _names(a, b)) or self._together[names] < _WELL_KNOWN:
             return False
         listed, uses = self._counts

@@ -18,7 +18,7 @@ ENOUGH = 100
 type Findings = dict[str, int]
 """Points, by words that a person can judge by. The first finding is about the titles."""
 
-CHANGED_WORD = "a word of the title is changed or added"
+CHANGED_WORD = "nearly the same title"
 _TITLES = {
     Likeness.SAME: ("same title", 65),
     Likeness.RESPELLED: ("same title but for spelling", 64),
@@ -33,7 +33,7 @@ _FOR_LENGTH = 0, 0, 20, 40, 45, 50, 60
 _AUTHORS = (
     (0.8, "one list of authors is within the other", 30),
     (0.5, "most authors in common", 20),
-    (0.001, "few authors in common", -10),
+    (0.001, "few authors in common", -20),
     (0, "no author in common", -25),
 )
 _NEW_TITLE = (
@@ -73,20 +73,20 @@ def _titles(a: Profile, b: Profile, titles: Likeness) -> tuple[str, int]:
     first, second = a.title, b.title
     if titles is Likeness.RELATED:
         alike = overlap(first, second) >= 0.8 or (first.marks.notice and second.marks.notice)
-        return ("similar title", 25) if alike else ("titles share some words", -15)
+        return ("similar title", 5) if alike else ("titles share some words", -15)
     if titles is Likeness.DIFFERENT:
         if not (first.key and second.key):
             return "a title is missing", -20
-        return ("translated title", -20) if translated(a, b) else ("titles differ", -45)
+        return ("translated title", -20) if translated(a, b) else ("titles differ", -55)
     words, points = _TITLES[titles]
+    length = min(max(each.length, min(len(each.words) - 2, 3)) for each in (first, second))
     if titles is Likeness.SHORTENED and (first.cut or second.cut):
         points = 56
     # Only a citation too poor to have a year is likely to have lost its last words.
     elif titles is Likeness.EXTENDED and a.year and b.year and lengthens_last_phrase(first, second):
         words, points = _TITLES[Likeness.ALTERED]
-    elif titles is Likeness.EXTENDED and (first.key in second.key or second.key in first.key):
+    elif titles is Likeness.EXTENDED and length > 2 and (first.key in second.key or second.key in first.key):
         words, points = "one title contains the other", 30
-    length = min(max(each.length, min(len(each.words) - 2, 3)) for each in (first, second))
     return words, points + _FOR_LENGTH[min(length, 6)]
 
 

@@ -132,8 +132,9 @@ class Forest(Partition):
 
 
 def _one_title(a: Profile, b: Profile) -> bool:
-    """Whether the titles are equal, or differ by a typo and are on the same pages."""
-    return a.title.key == b.title.key or (same_place(a, b) and likeness(a.title, b.title) is Likeness.ALTERED)
+    """Whether the titles are equal but for spelling, or differ by a typo and are on the same pages."""
+    titles = likeness(a.title, b.title)
+    return titles >= Likeness.RESPELLED or (titles is Likeness.ALTERED and same_place(a, b))
 
 
 def _one_printing(a: Profile, b: Profile) -> bool:

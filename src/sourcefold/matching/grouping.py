@@ -13,8 +13,9 @@ from sourcefold.matching.review import Decision, Doubt, Verdict
 from sourcefold.model import Hit, UsageError
 
 _texts = attrgetter(
-    *"title url kind snippet text published issued venue entry_id publisher_url open_access_url type volume issue pages edition".split()
-)  # noqa: SIM905
+    *("title", "url", "kind", "snippet", "text", "published", "issued", "venue", "entry_id"),
+    *("publisher_url", "open_access_url", "type", "volume", "issue", "pages", "edition"),
+)
 
 
 class Group(NamedTuple):

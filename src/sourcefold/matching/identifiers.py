@@ -1,7 +1,7 @@
 """Matching on identifiers and links."""
 
 from sourcefold.matching.addresses import titles_outweigh_link
-from sourcefold.matching.agreement import author_agreement, one_venue, same_article_pages, same_place
+from sourcefold.matching.agreement import author_agreement, same_article_pages, same_place
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.editions import deposit_and_paper, labelled_apart, other_edition
 from sourcefold.matching.entries import anchors_differ, different_entries, nearness, same_entry
@@ -34,7 +34,7 @@ def identifiers_conflict(a: Profile, b: Profile) -> bool:
     if shared := shared_id(a, b):
         return _misapplied(shared, a, b)
     if any(_differ(value, b.claims.get(name, value)) for name, value in a.claims.items()):
-        return not (_declared_versions(a, b) or "" != a.revised == b.revised or _one_printed_article(a, b))
+        return not (_declared_versions(a, b) or "" != a.revised == b.revised)
     if (a.is_paper or b.is_paper) and (deposit_and_paper(a, b) or other_edition(a, b)):
         return True
     if a.hit.entry_id and b.hit.entry_id:
@@ -49,16 +49,6 @@ def identifiers_conflict(a: Profile, b: Profile) -> bool:
 
 def _declared_versions(a: Profile, b: Profile) -> bool:
     return bool(a.related & b.dois or b.related & a.dois) and not deposit_and_paper(a, b)
-
-
-def _one_printed_article(a: Profile, b: Profile) -> bool:
-    """Whether two DOIs name one article, as a publisher's and an archive's do."""
-    return (
-        same_article_pages(a, b)
-        and one_venue(a, b)
-        and likeness(a.title, b.title) >= Likeness.EXTENDED
-        and not bibliographic_conflict(a, b)
-    )
 
 
 def _differ(first: str, second: str) -> bool:

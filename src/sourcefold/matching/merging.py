@@ -7,8 +7,11 @@ from operator import attrgetter
 from typing import Any, Literal
 from urllib.parse import quote
 
+from msgspec.structs import asdict
+
 from sourcefold.matching.authors_and_venues import number
 from sourcefold.matching.blocking import blocking_keys
+from sourcefold.matching.forest import Join
 from sourcefold.matching.grouping import Group, group
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.stories import SIMILARITY
@@ -20,8 +23,7 @@ from sourcefold.text.retractions import says_retracted
 __all__ = ["SIMILARITY", "blocking_keys", "latest_revision", "merge"]
 
 _KIND_ORDER = {kind: n for n, kind in enumerate(("paper", "video", "code", "forum", "news", "blog", "web"))}
-_FIELDS = Description.__struct_fields__
-_values = attrgetter(*_FIELDS)
+_HITS_ONLY = set(Hit.__struct_fields__) - set(Description.__struct_fields__)
 _citation = attrgetter("authors", "published", "venue", "volume", "issue", "pages")
 
 
@@ -38,12 +40,11 @@ def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tupl
 
 def works_of(found: Sequence[Found], groups: Sequence[Group]) -> list[tuple[Work, list[int]]]:
     ranked = [_best_first(each, found) for each in groups]
-    members = [
-        [each.members[index] for index in indexes] for each, indexes in zip(groups, ranked, strict=True)
-    ]
     return [
-        (_work(found, indexes, each, profiles, names), indexes)
-        for each, indexes, profiles, names in zip(groups, ranked, members, name_works(members), strict=True)
+        (_work(found, members, each.joins, names), list(members))
+        for each, members, names in zip(
+            groups, ranked, name_works([[*each.values()] for each in ranked]), strict=True
+        )
     ]
 
 
@@ -60,21 +61,20 @@ def _by_origin(found: Sequence[Found]) -> list[int]:
     return sorted(range(len(keys)), key=keys.__getitem__)
 
 
-def _work(
-    found: Sequence[Found], indexes: list[int], joined: Group, profiles: list[Profile], names: list[str]
-) -> Work:
-    lead = found[indexes[0]]
-    fields = dict(zip(_FIELDS, _values(lead.hit), strict=True))
+def _work(found: Sequence[Found], members: dict[int, Profile], joins: list[Join], names: list[str]) -> Work:
+    first, *rest = members
+    lead, profiles = found[first], [members[first]]
+    fields = asdict(lead.hit)
+    for name in _HITS_ONLY:
+        del fields[name]
     hits, sources, sightings = [lead.hit], [lead.source], [_sighting(lead, None)]
-    if joined.joins:
-        reasons = _reasons(joined, indexes[0])
-        sightings += (_sighting(found[index], reasons[index]) for index in indexes[1:])
+    if rest:
+        reasons = _reasons(joins, first)
+        sightings += (_sighting(found[index], reasons[index]) for index in rest)
         sources = sorted({each.source for each in sightings})
         # An earlier revision has its own date, authors and PMID, and may have been withdrawn.
-        indexes = [
-            index for index in indexes if not 0 < joined.members[index].revision < profiles[0].revision
-        ]
-        hits, profiles = [found[index].hit for index in indexes], [joined.members[index] for index in indexes]
+        current = [index for index, each in members.items() if not 0 < each.revision < profiles[0].revision]
+        hits, profiles = [found[index].hit for index in current], [members[index] for index in current]
         fields |= _best_fields(hits, profiles)
     elif _is_marked(profiles[0], False):
         fields["retracted"] = True
@@ -91,9 +91,9 @@ def _sighting(found: Found, reason: str | None) -> Sighting:
     return Sighting(found.source, found.rank, found.hit.url, found.fetched_at, reason, found.hit.extra)
 
 
-def _best_first(members: Group, found: Sequence[Found]) -> list[int]:
+def _best_first(members: Group, found: Sequence[Found]) -> dict[int, Profile]:
     if not members.joins:
-        return list(members.members)
+        return members.members
 
     def preference(index: int) -> tuple[object, ...]:
         profile, hit = members.members[index], found[index].hit
@@ -121,13 +121,13 @@ def _best_first(members: Group, found: Sequence[Found]) -> list[int]:
             index,
         )
 
-    return sorted(members.members, key=preference)
+    return {index: members.members[index] for index in sorted(members.members, key=preference)}
 
 
-def _reasons(members: Group, lead: int) -> dict[int, str]:
+def _reasons(joins: list[Join], lead: int) -> dict[int, str]:
     """For each hit but `lead`, the reason of the join that leads from it towards `lead`."""
     neighbours = defaultdict(list)
-    for a, b, reason in members.joins:
+    for a, b, reason in joins:
         neighbours[a].append((b, reason))
         neighbours[b].append((a, reason))
     reasons: dict[int, str] = {}
@@ -284,12 +284,11 @@ def _versions(hits: list[Hit], profiles: list[Profile], doi: str | None) -> tupl
 
 
 def _version(stage: Literal["preprint", "published"], described: list[tuple[Hit, dict[str, str]]]) -> Version:
-    hits = [hit for hit, _ in described]
+    url, published, venue, revision, known = "", None, None, "", {}
+    for hit, ids in reversed(described):
+        url, published, venue = hit.url or url, hit.published or published, hit.venue or venue
+        revision = latest_revision((revision, hit.revision)) if hit.revision else revision
+        known |= ids
     return Version(
-        stage=stage,
-        url=_first(hits, "url") or "",
-        published=_first(hits, "published"),
-        venue=_first(hits, "venue"),
-        revision=latest_revision(hit.revision or "" for hit in hits) or None,
-        ids={name: value for _, ids in reversed(described) for name, value in ids.items()},
+        stage=stage, url=url, published=published, venue=venue, revision=revision or None, ids=known
     )

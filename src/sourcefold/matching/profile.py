@@ -24,13 +24,13 @@ _PREPRINT_DOI = re.compile(
     r"|5194/[a-z]+-20\d\d-\d+$)"
 )
 _NO_ISBNS: Set[str] = frozenset()
-_PREPRINT_VENUE = re.compile(r"rxiv|^corr\b|\bssrn\b|research square|preprint", re.I)
+_PREPRINT_VENUE = re.compile(r"rxiv|^corr\b|\bssrn\b|research square|preprint")
 _DOI_VERSION = re.compile(r"[./_-]v\d+$")
 # eLife, the F1000 journals and the Cochrane Library give each revision of an article a DOI.
 _REVISED_DOI = re.compile(
     r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?(\d{1,3}))?"
 )
-_COCHRANE_NUMBER = re.compile(r"^(?:the )?cochrane (?:database|db|lib).*\b((?:cd|mr)\d{6})\b", re.I)
+_COCHRANE_NUMBER = re.compile(r"\b((?:cd|mr)\d{6})\b", re.I)
 # A citation that was split badly: "Gamma (1995). Title".
 _YEAR_BEFORE_TITLE = re.compile(r"(?:\S+ )?[(\[]((?:19|20)\d\d)[a-z]?[)\]][.,]? (?=\S+ \S+ \S)")
 _SCHOLARLY_PAGE = re.compile(
@@ -144,12 +144,14 @@ class Profile:
         if found := _REVISED_DOI.fullmatch(self.claims.get("doi", "")):
             return found[1], int(found[2] or 1)
         # MEDLINE and Embase give a Cochrane review's number as its page or its issue.
-        review = _COCHRANE_NUMBER.match(f"{self.hit.venue} {self.hit.issue} {self.hit.pages}")
+        review = "cochrane" in (self.hit.venue or "").lower() and _COCHRANE_NUMBER.search(
+            f"{self.hit.issue} {self.hit.pages}"
+        )
         return (f"10.1002/14651858.{review[1].lower()}", 1) if review else ("", 0)
 
     def _is_preprint(self) -> bool:
         hit = self.hit
-        if hit.type == "preprint" or (hit.venue and _PREPRINT_VENUE.search(hit.venue)):
+        if hit.type == "preprint" or (hit.venue and _PREPRINT_VENUE.search(hit.venue.lower())):
             return True
         if "doi" in self.ids:
             return _PREPRINT_DOI.match(self.ids["doi"]) is not None and not self._in_venue_beyond_arxiv()

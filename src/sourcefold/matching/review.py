@@ -12,7 +12,9 @@ from sourcefold.matching.likeness import own_words
 from sourcefold.matching.profile import Profile
 from sourcefold.model import UsageError
 
-_WORTH_ASKING = 70
+_WORTH_ASKING = 60
+# What a person is asked at one time: a share of the records, or this many if that is more.
+_SHARE_ASKED, _FEWEST_ASKED = 0.03, 25
 
 
 class Doubt(NamedTuple):
@@ -71,21 +73,12 @@ class Verdict(Partition):
         for first, second, a, b in compared:
             roots = self.root(first), self.root(second)
             if a.may_be_paper and b.may_be_paper and self._is_open(*roots):
-                asked[min(roots), max(roots)].append((_findings(a, b), first, second))
-        fullest = [
-            max(pairs, key=lambda each: (len(each[0]), sum(each[0].values()))) for pairs in asked.values()
-        ]
-        return [
-            Doubt(
-                first,
-                second,
-                "; ".join(words for words, points in found.items() if points > 0),
-                "; ".join(words for words, points in found.items() if points <= 0)
-                or "too little to be sure, or another record fits as well",
-            )
-            for found, first, second in sorted(fullest, key=lambda each: -sum(each[0].values()))
-            if sum(found.values()) >= _WORTH_ASKING
-        ]
+                found = _findings(a, b)
+                asked[min(roots), max(roots)].append((found, sum(found.values()), first, second))
+        shown = [max(each, key=lambda pair: (len(pair[0]), pair[1])) for each in asked.values()]
+        shown = sorted((each for each in shown if each[1] >= _WORTH_ASKING), key=lambda each: -each[1])
+        limit = max(_FEWEST_ASKED, int(_SHARE_ASKED * len(self.parents)))
+        return [Doubt(first, second, *_in_words(found)) for found, _, first, second in shown[:limit]]
 
     def _is_open(self, first: int, second: int) -> bool:
         return first != second and second not in map(self.root, self._parted.get(first, ()))
@@ -94,12 +87,14 @@ class Verdict(Partition):
 def _findings(a: Profile, b: Profile) -> dict[str, int]:
     """The evidence, with points against for what would be a veto if no person were to look."""
     found = weigh(a, b)
-    if not (own := [" ".join(sorted(own_words(x.title, y.title))) for x, y in ((a, b), (b, a))]) == ["", ""]:
-        found[f"words in one title only: {' / '.join(filter(None, own))}"] = 0
+    own = own_words(a.title, b.title) | own_words(b.title, a.title)
+    if own and a.title.key and b.title.key:
+        sides = (" ".join(word for word in each.title.words if word in own) for each in (a, b))
+        found[f"words in one title only: {' / '.join(filter(None, sides))}"] = 0
     if a.year and b.year and not a.same_year(b) and a.preprint == b.preprint:
         found[f"years differ ({a.year}, {b.year})"] = -20
     if a.hit.venue and b.hit.venue and "same venue" not in found and a.preprint == b.preprint:
-        found["venues differ"] = -50
+        found["venues differ"] = -45
     if None not in (a.volume, b.volume) and a.volume != b.volume:
         found[f"volumes differ ({a.hit.volume}, {b.hit.volume})"] = -20
     if a.pages and b.pages and not same_place(a, b):
@@ -111,5 +106,11 @@ def _findings(a: Profile, b: Profile) -> dict[str, int]:
     if a.title.marks.notice != b.title.marks.notice:
         found["one is an erratum, reply or comment"] = 0
     if a.recurring or b.recurring:
-        found["many works have such a title"] = 0
+        found["many works have such a title"] = -30
     return found
+
+
+def _in_words(found: dict[str, int]) -> tuple[str, str]:
+    against = [words for words, points in found.items() if points <= 0]
+    agrees = "; ".join(words for words in found if words not in against)
+    return agrees, "; ".join(against) or "too little is given, or it conflicts with a third record"

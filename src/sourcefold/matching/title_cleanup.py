@@ -74,10 +74,9 @@ def paper_title(title: str, surnames: tuple[str, ...]) -> str:
     """`title` without the authors before it and the venue after it, where a citation was split badly."""
     if ". " in title:
         title = title[_byline_end(title, surnames) :]
-    if (". " in title or ", " in title or "n: " in title) and (
-        venue := _TRAILING_VENUE.search(title, _SHORTEST_TITLE)
-    ):
-        return title[: venue.start()]
+    if ". " in title or ", " in title or "n: " in title:
+        venue = _TRAILING_VENUE.search(title, _SHORTEST_TITLE)
+        return title[: venue.start()] if venue else title
     return title
 
 

@@ -1,7 +1,7 @@
 """A title or headline, reduced to what tells one work from another."""
 
 import re
-from functools import lru_cache
+from sys import intern
 
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.marks import Marks
@@ -31,8 +31,6 @@ FORM_WORDS = frozenset(
     talk this title tutorial untitled welcome
     """.split()  # noqa: SIM905
 )
-# Keeps one copy of each word. In a large collection, the repeats would take a sixth of all memory.
-_shared = lru_cache(maxsize=2**15)(str)
 
 
 class Title:
@@ -47,7 +45,8 @@ class Title:
             text = _LANGUAGE_SIGN.sub(lambda sign: sign[1] + ("sharp" if sign[2] == "#" else "pp"), text)
         self.text = text
         self.cut = text.endswith(_CUT)
-        self.words = list(map(_shared, plain_words(text)))
+        # In a large collection, the repeats of each word would take a sixth of all memory.
+        self.words = list(map(intern, plain_words(text)))
         self.content = set(self.words) - FILLER
         self.key = "".join(self.words)
         self.length = len(self.content) // 2 if is_unspaced(text) else len(self.content)

@@ -20,7 +20,7 @@ from sourcefold.matching.profile import Profile
 # Years from a preprint to its article. Some are posted only after publication.
 _PUBLICATION_LAG = range(-1, 7)
 _UNPUBLISHED = re.compile(
-    r"tech(?:nical|\.)? ?rep|unpublished|(?:\S+ ){0,2}(?:thesis|dissertation)\b(?! abs)", re.I
+    r"(?i)tech(?:nical|\.)? rep|unpublished|(?:\S+ ){0,2}(?:thesis|dissertation)\b(?! abs)"
 )
 
 
@@ -40,18 +40,18 @@ def bibliographic_conflict(a: Profile, b: Profile) -> bool:
 
 def unconfirmed(a: Profile, b: Profile, found: Findings) -> bool:
     """Whether the titles are of a kind that no number of points makes a match without one certain finding."""
+    first, second = a.title, b.title
+    titles, authors = likeness(first, second), author_agreement(a, b)
     if a.recurring or b.recurring:
-        return likeness(a.title, b.title) < Likeness.LABELLED or not _one_instalment(a, b)
-    if same_place(a, b) or "same ISBN" in found:
-        return "no author in common" in found and likeness(a.title, b.title) < Likeness.RESPELLED
-    if a.preprint != b.preprint and likeness(a.title, b.title) <= Likeness.EXTENDED:
-        companions = confusable(a.title, b.title) or (
-            "a large team" not in found and swap_a_word(a.title, b.title)
-        )
-        return not author_agreement(a, b) or (companions and (abstract_agreement(a, b) or 0) < 0.9)
-    return CHANGED_WORD in found or (
-        a.title.key != b.title.key and bool(a.title.marks.parts) != bool(b.title.marks.parts)
-    )
+        return titles < Likeness.LABELLED or not _one_instalment(a, b)
+    if "same pages" in found or "same ISBN" in found:
+        # One page of a supplement holds several abstracts on one subject.
+        return titles < Likeness.RESPELLED and authors is not None and authors < 0.5
+    if a.preprint != b.preprint and titles <= Likeness.EXTENDED:
+        companions = confusable(first, second) or ("a large team" not in found and swap_a_word(first, second))
+        return not authors or (companions and (abstract_agreement(a, b) or 0) < 0.9)
+    one_is_a_part = titles < Likeness.SAME and bool(first.marks.parts) != bool(second.marks.parts)
+    return CHANGED_WORD in found or one_is_a_part
 
 
 def _one_instalment(a: Profile, b: Profile) -> bool:
@@ -93,15 +93,12 @@ def _places_conflict(a: Profile, b: Profile) -> bool:
         return False
     if a.volume is not None and b.volume is not None and a.volume != b.volume:
         return True
-    if (
-        a.hit.venue
-        and b.hit.venue
-        and bool(_UNPUBLISHED.match(a.hit.venue)) != bool(_UNPUBLISHED.match(b.hit.venue))
-    ):
+    venues = a.hit.venue or "", b.hit.venue or ""
+    if all(venues) and bool(_UNPUBLISHED.match(venues[0])) != bool(_UNPUBLISHED.match(venues[1])):
         return True
     issues = number(a.hit.issue), number(b.hit.issue)
     other_issue = None not in issues and issues[0] != issues[1]
-    elsewhere = bool(a.hit.venue and b.hit.venue) and not one_venue(a, b)
+    elsewhere = all(venues) and not one_venue(a, b)
     if not a.pages or not b.pages:
         if elsewhere and ((_has_pages(a) and _in_supplement(b)) or (_has_pages(b) and _in_supplement(a))):
             return True
@@ -116,9 +113,7 @@ def _places_conflict(a: Profile, b: Profile) -> bool:
     one_issue = a.volume is not None and a.volume == b.volume and a.title.length >= 6
     provisional = (a.volume is None) != (b.volume is None)
     # Proceedings have no volume, and do not print a paper twice either.
-    one_book = (
-        a.volume is None and a.year == b.year and a.title.length >= 4 and _has_pages(a) and _has_pages(b)
-    )
+    one_book = a.volume is None and a.year == b.year and a.title.length >= 4 and all(map(_has_pages, (a, b)))
     return not ((one_issue or provisional or one_book) and likeness(a.title, b.title) >= Likeness.RESPELLED)
 
 
@@ -134,14 +129,8 @@ def _has_pages(paper: Profile) -> bool:
 
 def _fields_slipped(a: Profile, b: Profile) -> bool:
     """Whether an export has put the volume where the issue belongs, or the other way round."""
-    return (
-        a.volume is not None
-        and a.volume != b.volume
-        and a.volume == number(b.hit.issue)
-        and (b.volume is None or not a.hit.issue)
-        and a.year == b.year
-        and one_venue(a, b)
-    )
+    swapped = a.volume == number(b.hit.issue) and (b.volume is None or not a.hit.issue)
+    return swapped and a.volume not in (None, b.volume) and a.year == b.year and one_venue(a, b)
 
 
 def _marks_conflict(a: Profile, b: Profile, place: bool) -> bool:
