@@ -17,7 +17,6 @@ NAMES = (
     "server",
     "stalls",
     "dedup",
-    "exports",
     "ranking",
     "ranking_fit",
     "watches",

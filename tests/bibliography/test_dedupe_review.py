@@ -55,7 +55,7 @@ def test_a_doubtful_pair_is_written_with_evidence_that_a_spreadsheet_leaves_alon
     [{}, {"encoding": "cp1252", "delimiter": ";"}, {"encoding": "utf-16", "delimiter": "\t"}],
     ids=str,
 )
-@pytest.mark.parametrize(("decision", "works"), [("Same ", 2), ("YES", 2), ("different", 3)])
+@pytest.mark.parametrize(("decision", "works"), [("Same ", 2), ("YES", 2), ("different", 3), ("No.", 3)])
 def test_a_decision_outlasts_a_spreadsheet_and_rearranged_inputs(review, listed, options, decision, works):
     decide(review, decision, **options)
     before = review.read_bytes()
@@ -116,6 +116,7 @@ def test_ids_from_the_groups_can_undo_a_merge(listed, saved):
     ("changes", "cause"),
     [
         ([{"decision": "smae"}], "review.csv:2: the decision is 'smae'"),
+        ([{"decision": "✓"}], "review.csv:2: the decision is '✓'"),
         ([{"decision": "same", "id_2": ""}], "review.csv:2: .*id_2"),
         ([{"decision": "same"}, {"decision": "no"}], "review.csv:3: .*other rows"),
     ],

@@ -39,7 +39,8 @@ FORMS = {
         PLACE,
     ),
     "Embase with a volume column": (
-        f'Title,Author Names,Source,Volume,DOI\n{TITLE},"Author A., McWriter B.",{EMBASE_SOURCE},7,10.5555/k1\n',
+        "Title,Author Names,Source,Volume,DOI\n"
+        f'{TITLE},"Author A., McWriter B.",{EMBASE_SOURCE},7,10.5555/k1\n',
         PLACE,
     ),
     "Embase by rows": (
@@ -55,7 +56,7 @@ FORMS = {
     "PubMed, with a group": (
         "Title,Authors,Journal/Book,Publication Year,DOI\n"
         f'{TITLE},"Author A, McWriter BC; Kelp Group.",Kelp Studies,2021,10.5555/k1\n',
-        {"author": ["Author", "McWriter", "Kelp Group."]},
+        {"author": ["Author", "McWriter", "Kelp Group"]},
     ),
     "EBSCO": (
         "Article Title,Author,Journal Title,Publication Date,Volume,DOI\n"
@@ -64,13 +65,18 @@ FORMS = {
     ),
     "EBSCO's RIS": (f"{RIS}L3  - 10.5555/k1\nER  - \n", {}),
     "Ovid": (
-        f"1. \n{RIS}SP  - No\nEP  - Specified\nL1  - https://dx.doi.org/10.5555/k1\nER  -\nNL  - Kelp Stud\n\n"
-        "Link to the Ovid Full Text or citation: http://a.example/1\n",
+        f"1. \n{RIS}SP  - No\nEP  - Specified\nL1  - https://dx.doi.org/10.5555/k1\nER  -\n"
+        "NL  - Kelp Stud\n\nLink to the Ovid Full Text or citation: http://a.example/1\n",
         {"page": None},
     ),
     "PsycNet": (
         RIS.replace("\n", "\nPMID  - 123\n", 1) + "M3  - doi:10.5555/k1\nER  -\n",
         {"PMID": "123", "type": "article-journal"},
+    ),
+    "ProQuest": (RIS.replace("Author, A", "Author, Ada, MD, MPH") + "DO  - 10.5555/k1\nER\n", {}),
+    "RIS with its type last": (
+        RIS.removeprefix("TY  - JOUR\n") + "DO  - 10.5555/k1\nTY  - JOUR\nER  - \n",
+        {},
     ),
     "TRID": (f"{RIS}SP  - pp 31-39\nDO  - https://doi.org/10.5555/k1\nER  - \n", {"page": "31-39"}),
     "OpenAlex": (
@@ -96,7 +102,8 @@ FORMS = {
         {"URL": "http://a.example/1"},
     ),
     "AIS": (
-        f"%T {TITLE}\n%A Author, Ada\n%A McWriter, Bo\n%B Kelp Studies\n%D 2021\n%R 10.5555/k1\n%X One.\n\nTwo.\n",
+        f"%T {TITLE}\n%A Author, Ada\n%A McWriter, Bo\n%B Kelp Studies\n%D 2021\n%R 10.5555/k1\n"
+        "%X One.\n\nTwo.\n",
         {"abstract": "One. Two."},
     ),
     "RefWorks": (
@@ -174,7 +181,8 @@ def test_endnotes_xml_keeps_scripts_unknown_fields_and_types_and_resolves_no_ent
     secret = saved("hidden", "secret.txt")
     text = f"""<!DOCTYPE xml [<!ENTITY e SYSTEM "{secret.as_uri()}">]><xml><records><record>
     <ref-type name="Patent">25</ref-type><titles><title><style>CO</style><style face="subscript">2</style>
-    <style>in\x0b kelp&#xB;</style></title></titles><reviewed-item>Mine &e;</reviewed-item></record></records></xml>"""
+    <style>in\x0b kelp&#xB;</style></title></titles>
+    <reviewed-item>Mine &e;</reviewed-item></record></records></xml>"""
     written = dedupe(saved(text)).stdout
     assert "TI  - CO₂ in kelp\n" in written
     assert "N1  - type: Patent\nN1  - reviewed-item: Mine\n" in written

@@ -16,7 +16,9 @@ _AND_OTHERS = re.compile(r"[,;]? ?(?:\.\.\.|…|\bet al\.?)$")
 # PubMed has commas between people, a semicolon before a group, and a stop only at the end.
 _PUBMED_LIST = re.compile(r"[^.;]+(?:; .+)?\.$")
 _PUBMED_NAME = re.compile(rf"(.+?) ([^\W\d]{{1,4}})(?: ({SUFFIX}))?")
-_ONE_GROUP = re.compile(r"(?:[^,;|]*\d|The )[^,;|]* (?:Collaborat\w+|Committee|Consortium|Group|Investigators)\.?")
+_ONE_GROUP = re.compile(
+    r"(?:[^,;|]*\d|The )[^,;|]* (?:Collaborat\w+|Committee|Consortium|Group|Investigators)\.?"
+)
 _LIFE_DATES = re.compile(r"\d{4}-(?:\d{4})?")
 _SEMICOLON = re.compile(r" *; *")
 _HONORIFICS = re.compile(
@@ -39,7 +41,9 @@ def read_name(text: str) -> Author:
     family, *others = map(str.strip, SUFFIX_IN_NAME.sub("", name, 1).split(","))
     given, *suffixes = others or [""]
     # ProQuest and library catalogues add degrees and dates, which no citation prints.
-    suffixes = [each for each in suffixes if not (DEGREE_OR_JOB.fullmatch(each) or _LIFE_DATES.fullmatch(each))]
+    suffixes = [
+        each for each in suffixes if not (DEGREE_OR_JOB.fullmatch(each) or _LIFE_DATES.fullmatch(each))
+    ]
     suffixes += found.groups() if found else ()
     is_person = INITIALS.fullmatch(given) or not (
         ORGANISATION.search(given)
@@ -69,9 +73,14 @@ def read_byline(text: str) -> list[Author]:
     if _PUBMED_LIST.match(text):
         people, *groups = text.removesuffix(".").split("; ")
         found = [_PUBMED_NAME.fullmatch(name) for name in people.split(", ")]
-        if (parts := [each.groups() for each in found if each and each[2].isupper()]) and len(parts) == len(found):
+        if (parts := [each.groups() for each in found if each and each[2].isupper()]) and len(parts) == len(
+            found
+        ):
             return [
-                *(Author.person(plain(family), ". ".join(initials) + ".", suffix) for family, initials, suffix in parts),
+                *(
+                    Author.person(plain(family), ". ".join(initials) + ".", suffix)
+                    for family, initials, suffix in parts
+                ),
                 *map(organisation, groups),
             ]
     return [organisation(text)] if _ONE_GROUP.fullmatch(text) else list(map(read_name, split_authors(text)))

@@ -129,7 +129,7 @@ class ReviewFile:
             line = reader.line_num + 1
 
     def _read_row(self, line: int, decision: str, first: str, second: str) -> None:
-        answer = plain_heading(fold(decision))
+        answer = "unsure" if decision.endswith("?") else plain_heading(fold(decision)) or decision
         ids = (first.lower(), second.lower())
         if answer == "decision" or not (answer or first or second):
             return

@@ -30,7 +30,7 @@ class Ris(Tagged, Writable):
     name = "ris"
     signature = re.compile(r"^ *TY\s{1,3}[-–—]\s", re.I | re.M)
     tag_line = re.compile(
-        r" *([A-Z][A-Z0-9](?= {1,3}-(?:\s|$)|  -)|(?:[a-zA-Z][a-z0-9]|PMC?ID|DOI)(?=  -)) +-"
+        r" *([A-Z][A-Z0-9](?= {1,3}-(?:\s|$)|  -)|(?:[a-zA-Z][a-z0-9]|PMC?ID|DOI)(?=  -)|ER$)(?: +-|$)"
     )
     first_tag, last_tag, key_field = "TY", "ER", "ID"
     listed = ("KW", "UR", "L1")
