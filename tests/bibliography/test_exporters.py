@@ -26,7 +26,7 @@ EMBASE_SOURCE = "Kelp Studies (2021) 7:2 (31-39). Date of Publication: 1 Mar 202
 FORMS = {
     "Cochrane": (
         "CENTRAL ID,Author(s),Title,Source,Year,Volume,Issue,Pages,PubMed ID,DOI\n"
-        f'CN-1,"Author, A; McWriter, B",{TITLE},Kelp Studies,2021,7,2,31‐39,PUBMED 123,10.5555/k1\n',
+        f'CN-1,"Author, &#193;; McWriter, B",{TITLE},Kelp Studies,2021,7,2,31‐39,PUBMED 123,10.5555/k1\n',
         PLACE | {"PMID": "123"},
     ),
     "Cochrane's RIS": (

@@ -7,7 +7,7 @@ from functools import lru_cache
 from sourcefold.formats.citations.names import split_name
 from sourcefold.model import Author
 from sourcefold.text.authors import split_authors
-from sourcefold.text.cleaning import plain
+from sourcefold.text.cleaning import decode_entities, plain
 from sourcefold.text.names import DEGREE_OR_JOB, INITIALS, ORGANISATION, SUFFIX, SUFFIX_IN_NAME
 
 _IS_A_LIST = re.compile(r";|\|| [A-Z]{1,3}\.?,.* [A-Z]{1,3}\.?$")
@@ -51,7 +51,8 @@ def read_name(text: str) -> Author:
         or (" " in family and (name != text or ORGANISATION.search(family)))
     )
     suffix = ", ".join(suffixes)
-    if family and given and is_person and " " not in suffix and not _IS_A_LIST.search(name):
+    is_list = _IS_A_LIST.search(", ".join((family, given, *suffixes)))
+    if family and given and is_person and " " not in suffix and not is_list:
         return Author(name, family=family, given=given, suffix=suffix or None)
     return Author(name, organisation=name != text)
 
@@ -69,7 +70,7 @@ def read_names(texts: Iterable[str]) -> list[Author]:
 
 def read_byline(text: str) -> list[Author]:
     """The names in a cell that lists them all."""
-    text = _AND_OTHERS.sub("", text)
+    text = _AND_OTHERS.sub("", decode_entities(text))
     if _PUBMED_LIST.match(text):
         people, *groups = text.removesuffix(".").split("; ")
         found = [_PUBMED_NAME.fullmatch(name) for name in people.split(", ")]
