@@ -1,6 +1,6 @@
 """Accuracy, time and scaling of `sourcefold.dedupe` on labelled corpora.
 
-    python benchmarks/dedup.py [accuracy] [others] [noise] [scaling] [search] [--bib-dedupe PYTHON]
+    python benchmarks/dedup.py [accuracy] [others] [review] [held-out] [noise] [scaling] [search] [--bib-dedupe PYTHON]
 
 PYTHON is an interpreter that has bib-dedupe installed. Times are CPU seconds of one process.
 """
@@ -13,10 +13,10 @@ import random
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import accumulate
+from itertools import accumulate, combinations
 from math import comb
 from pathlib import Path
 from statistics import median
@@ -28,8 +28,8 @@ Groups = list[list[int]]
 SHARED = Path(os.environ.get("SOURCEFOLD_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 PAPER_SETS = ("dblp-acm", "stroke", "haematology", "diabetes", "preprints-medrxiv")
 SETS = (*PAPER_SETS, "news-scoop")
-# The rules were not developed against these.
 OTHER_SETS = ("cora", "srsr-hard", "preprints-arxiv")
+REVIEW_SETS = ("stroke", "haematology", "diabetes", "srsr-hard")
 
 
 class Accuracy(NamedTuple):
@@ -193,6 +193,48 @@ def report_accuracy(names: Sequence[str], peer: str | None) -> None:
         print(f"| all {len(results)} | {method} | | | {mean:.4f} | {lost} | {total:.2f} |")
 
 
+def review(records: Sequence[Record]) -> tuple[int, int, int]:
+    """The doubtful pairs, the true pairs missed, and how many of those a "same" in the list would join."""
+    from sourcefold.matching.records import review_records
+
+    works, doubtful = review_records(unlabelled(records))
+    work_of = {index: number for number, (_, indexes) in enumerate(works) for index in indexes}
+    asked = {frozenset((work_of[each.first], work_of[each.second])) for each in doubtful}
+    clusters = defaultdict(list)
+    for index, record in enumerate(records):
+        clusters[record["cluster"]].append(work_of[index])
+    missed = [{a, b} for each in clusters.values() for a, b in combinations(each, 2) if a != b]
+    return len(doubtful), len(missed), sum(pair in asked for pair in missed)
+
+
+def report_review() -> None:
+    print(
+        "| set | records | doubtful pairs | true pairs missed | of those, in the list |\n" + "|---" * 5 + "|"
+    )
+    for name in (*REVIEW_SETS, "dblp-acm", "cora", "preprints-medrxiv", "preprints-arxiv"):
+        records = load(name)
+        print(f"| {name} | {len(records)} | {' | '.join(map(str, review(records)))} |")
+
+
+def report_held_out() -> None:
+    """Each set at the bar of points that does best on the other eight, where a work lost costs 0.002 of F1."""
+    from unittest.mock import patch
+
+    sets = {name: load(name) for name in (*SETS, *OTHER_SETS)}
+    results: dict[int, dict[str, Accuracy]] = {}
+    for bar in range(80, 121, 10):
+        with patch("sourcefold.matching.pairs.ENOUGH", bar):
+            results[bar] = {name: score(each, run_sourcefold(each)[0]) for name, each in sets.items()}
+    print("| held out | bar chosen | F1 | works lost |\n" + "|---" * 4 + "|")
+    for name in sets:
+        merit = {
+            bar: sum(found.f1 - 0.002 * found.works_lost for other, found in each.items() if other != name)
+            for bar, each in results.items()
+        }
+        bar = max(merit, key=merit.__getitem__)
+        print(f"| {name} | {bar} | {results[bar][name].f1:.3f} | {results[bar][name].works_lost} |")
+
+
 def report_noise() -> None:
     print(
         "| fault in 30% of records | mean precision | mean recall | mean F1 | works lost |\n"
@@ -248,7 +290,7 @@ def report_search() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["accuracy", "others", "noise", "scaling", "search"])
+    parser.add_argument("parts", nargs="*")
     parser.add_argument("--bib-dedupe", metavar="PYTHON")
     parser.add_argument("--as-peer", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -258,13 +300,15 @@ def main() -> None:
     reports = {
         "accuracy": lambda: report_accuracy(SETS, arguments.bib_dedupe),
         "others": lambda: report_accuracy(OTHER_SETS, arguments.bib_dedupe),
+        "review": report_review,
+        "held-out": report_held_out,
         "noise": report_noise,
         "scaling": report_scaling,
         "search": report_search,
     }
     if unknown := set(arguments.parts) - set(reports):
         parser.error(f"unknown part {min(unknown)!r}; choose from {', '.join(reports)}")
-    for part in arguments.parts:
+    for part in arguments.parts or reports:
         reports[part]()
         print()
 

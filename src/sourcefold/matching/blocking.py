@@ -1,7 +1,7 @@
 """Which hits are worth comparing. Only hits that share a key ever are."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain, combinations, filterfalse
+from itertools import batched, combinations
 
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.stories import SIMILARITY
@@ -71,12 +71,16 @@ def _keys(profile: Profile, threshold: float) -> list[Hashable]:
 def _paper_keys(profile: Profile) -> list[str]:
     keys = [f"words:{' '.join(sorted(sorted(profile.title.content), key=len)[-3:])}"]
     # Vowels are what transliteration and lossy exports change: Müller, Mueller, M?ller.
-    if names := [name.translate(_NO_VOWELS) if len(name) > 4 else name for name in profile.names]:
+    if names := profile.names:
         # Databases shorten lists of authors, and some reorder them.
-        keys += (f"authors:{' '.join(sorted(some)[:2])}" for some in (names[:2], names))
-        keys.append(f"lead:{names[0]}:{profile.title.key[:4]}")
+        first = [name.translate(_NO_VOWELS) if len(name) > 4 else name for name in names[:2]]
+        keys += f"authors:{' '.join(sorted(first))}", f"lead:{first[0]}:{profile.title.key[:4]}"
+        keys.append(f"sorted authors:{' '.join(sorted(names)[:2])}")
     if profile.hit.pages and profile.pages:
-        keys.append(f"page:{profile.year}:{profile.volume}:{profile.pages[0]}")
+        keys += (
+            f"page:{profile.year}:{profile.volume}:{profile.pages[0]}",
+            f"pages:{profile.pages}{names[:1]}",
+        )
     return keys
 
 
@@ -87,10 +91,11 @@ def _bands(profile: Profile, threshold: float) -> Iterator[tuple[int, ...]]:
     """
     import rensa
 
-    tokens = list(filterfalse(STOP_WORDS.__contains__, chain(profile.title.content, profile.opening)))
-    if not tokens:
+    if not (
+        tokens := [word for word in (*profile.title.content, *profile.opening) if word not in STOP_WORDS]
+    ):
         return iter(())
     rows = 3 if threshold >= 0.6 else 2 if threshold >= 0.35 else 1
     sketch = rensa.RMinHash(_BANDS * rows, 0)
     sketch.update(tokens)
-    return zip(*[iter(sketch.digest())] * rows, strict=True)
+    return batched(sketch.digest(), rows, strict=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 from sourcefold.matching.blocking import candidates
 from sourcefold.matching.collection import Venues, correct_dois, correct_pages, mark_recurring, pool_isbns
@@ -18,11 +17,8 @@ _texts = attrgetter(
 )
 
 
-class Group(NamedTuple):
-    members: dict[int, Profile]
-    """By the index of the hit."""
-    joins: list[Join]
-    """A tree over the members."""
+type Group = tuple[dict[int, Profile], list[Join]]
+"""The members by the index of their hit, and a tree of joins over them."""
 
 
 def group(
@@ -43,11 +39,12 @@ def group(
     groups: dict[int, Group] = {}
     for indexes, profile in zip(copies, profiles, strict=True):
         for index in indexes:
-            if (root := verdict.root(index)) not in groups:
-                groups[root] = Group({}, [])
-            groups[root].members[index] = profile
+            if (root := verdict.root(index)) in groups:
+                groups[root][0][index] = profile
+            else:
+                groups[root] = {index: profile}, []
     for join in verdict.joins:
-        groups[verdict.root(join[0])].joins.append(join)
+        groups[verdict.root(join[0])][1].append(join)
     compared = ((copies[a][0], copies[b][0], profiles[a], profiles[b]) for a, b in pairs)
     return list(groups.values()), verdict.doubts(compared) if doubts else []
 

@@ -39,12 +39,11 @@ def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tupl
 
 
 def works_of(found: Sequence[Found], groups: Sequence[Group]) -> list[tuple[Work, list[int]]]:
-    ranked = [_best_first(each, found) for each in groups]
+    ranked = [_best_first(members, found) if joins else members for members, joins in groups]
+    names = name_works([[*members.values()] for members in ranked])
     return [
-        (_work(found, members, each.joins, names), list(members))
-        for each, members, names in zip(
-            groups, ranked, name_works([[*each.values()] for each in ranked]), strict=True
-        )
+        (_work(found, members, joins, ids), list(members))
+        for (_, joins), members, ids in zip(groups, ranked, names, strict=True)
     ]
 
 
@@ -91,12 +90,9 @@ def _sighting(found: Found, reason: str | None) -> Sighting:
     return Sighting(found.source, found.rank, found.hit.url, found.fetched_at, reason, found.hit.extra)
 
 
-def _best_first(members: Group, found: Sequence[Found]) -> dict[int, Profile]:
-    if not members.joins:
-        return members.members
-
+def _best_first(members: dict[int, Profile], found: Sequence[Found]) -> dict[int, Profile]:
     def preference(index: int) -> tuple[object, ...]:
-        profile, hit = members.members[index], found[index].hit
+        profile, hit = members[index], found[index].hit
         if profile.is_paper:
             details = hit.ids.get("doi"), *_citation(hit)
             merit: object = (
@@ -121,7 +117,7 @@ def _best_first(members: Group, found: Sequence[Found]) -> dict[int, Profile]:
             index,
         )
 
-    return {index: members.members[index] for index in sorted(members.members, key=preference)}
+    return {index: members[index] for index in sorted(members, key=preference)}
 
 
 def _reasons(joins: list[Join], lead: int) -> dict[int, str]:
@@ -275,7 +271,8 @@ def _versions(hits: list[Hit], profiles: list[Profile], doi: str | None) -> tupl
         url = f"https://arxiv.org/abs/{arxiv}"
         versions.append(Version(stage="preprint", url=url, venue="arXiv", ids={"arxiv": arxiv}))
     if article:
-        versions.append(_version("published", article))
+        revision = max(each.revision for each in profiles)
+        versions.append(_version("published", article, f"v{revision}" if revision else ""))
     elif doi:
         versions.append(
             Version(stage="published", url=f"https://doi.org/{quote(doi, '/()')}", ids={"doi": doi})
@@ -283,8 +280,10 @@ def _versions(hits: list[Hit], profiles: list[Profile], doi: str | None) -> tupl
     return tuple(versions)
 
 
-def _version(stage: Literal["preprint", "published"], described: list[tuple[Hit, dict[str, str]]]) -> Version:
-    url, published, venue, revision, known = "", None, None, "", {}
+def _version(
+    stage: Literal["preprint", "published"], described: list[tuple[Hit, dict[str, str]]], revision: str = ""
+) -> Version:
+    url, published, venue, known = "", None, None, dict[str, str]()
     for hit, ids in reversed(described):
         url, published, venue = hit.url or url, hit.published or published, hit.venue or venue
         revision = latest_revision((revision, hit.revision)) if hit.revision else revision

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.authors_and_venues import page_range, surnames, volume_number
 from sourcefold.matching.title_cleanup import headline, paper_title
-from sourcefold.matching.titles import Title
+from sourcefold.matching.titles import FORM_WORDS, Title
 from sourcefold.model import Hit
 from sourcefold.text.canonical_urls import canonical_url
 from sourcefold.text.identifiers import ARXIV_DOI_PREFIX, ID_NAMES, clean_ids, ids_in_url, isbn_keys
@@ -57,21 +57,18 @@ class Profile:
     def __init__(self, hit: Hit) -> None:
         self.hit = hit
         self.link = canonical_url(hit.url)
-        self.site = _site(canonical_url(hit.publisher_url) if hit.publisher_url else self.link)
         self.copy_link = canonical_url(hit.open_access_url) if hit.open_access_url else ""
         self.is_paper = hit.kind == "paper"
         self.names = surnames(hit.authors) if self.is_paper else ()
         title, self.year = hit.title, _year(hit.published) or _year(hit.issued)
         if self.is_paper and not self.year and (cited := _YEAR_BEFORE_TITLE.match(title)):
             title, self.year = title[cited.end() :], int(cited[1])
-        self.title = Title(paper_title(title, self.names) if self.is_paper else headline(hit, self.site))
-        self.issue_year = _year(hit.issued) or self.year
+        self.title = Title(
+            paper_title(title, self.names) if self.is_paper else headline(hit, lambda: self.site)
+        )
         self.isbns = isbn_keys(", ".join(hit.isbns)) if hit.isbns else _NO_ISBNS
         self.volume = volume_number(hit.volume) if hit.volume else None
         self.pages = page_range(hit.pages) if hit.pages else None
-        self.recurring = self.title.generic
-        """Also set when other records show the title to be that of a column or a series."""
-
         self.ids = ids_in_url(hit.url)
         self.link_is_id = bool(self.ids)
         if hit.kind in ("forum", "code"):
@@ -85,6 +82,16 @@ class Profile:
         """Identifiers by issuer. An issuer gives a work only one, so two different values mean two works."""
         self.revised, self.revision = self._revision() if self.is_paper or self.claims else ("", 0)
         """The part of its DOI that all revisions of an article share, and which of them this is."""
+
+    @cached_property
+    def site(self) -> str:
+        link = canonical_url(self.hit.publisher_url) if self.hit.publisher_url else self.link
+        return link[len("https://") :].partition("/")[0].partition("?")[0]
+
+    @cached_property
+    def recurring(self) -> bool:
+        """Whether many works have the title. Also set when other records show it to be that of a column."""
+        return all(map(str.isdigit, self.title.content - FORM_WORDS))
 
     @cached_property
     def related(self) -> set[str]:
@@ -130,8 +137,10 @@ class Profile:
 
     def same_year(self, other: Profile) -> bool:
         """Whether a year of publication agrees, online or in an issue."""
-        years = other.year, other.issue_year
-        return self.year is not None and (self.year in years or self.issue_year in years)
+        years = other.year, _year(other.hit.issued) or other.year
+        return self.year is not None and (
+            self.year in years or (_year(self.hit.issued) or self.year) in years
+        )
 
     def correct_doi(self, doi: str) -> None:
         self.ids["doi"] = doi
@@ -176,7 +185,3 @@ class Profile:
 
 def _year(date: str | None) -> int | None:
     return int(date[:4]) if date and date[:4].isdecimal() else None
-
-
-def _site(link: str) -> str:
-    return link[len("https://") :].partition("/")[0].partition("?")[0]

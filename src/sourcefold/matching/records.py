@@ -35,7 +35,7 @@ def dedupe(records: Iterable[Record], *, threshold: float = SIMILARITY) -> list[
     above 0 and up to 1, from which two news stories or pages are copies.
     """
     with collector_paused():
-        return sorted(sorted(each.members) for each in group(_hits(records), threshold)[0])
+        return sorted(sorted(members) for members, _ in group(_hits(records), threshold)[0])
 
 
 class Reviewed(NamedTuple):

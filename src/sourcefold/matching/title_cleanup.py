@@ -1,6 +1,7 @@
 """What indexes, citation parsers, news desks and sites add to a title."""
 
 import re
+from collections.abc import Callable
 
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.model import Hit
@@ -94,11 +95,11 @@ def _byline_end(title: str, surnames: tuple[str, ...]) -> int:
     return end
 
 
-def headline(hit: Hit, site: str) -> str:
+def headline(hit: Hit, site: Callable[[], str]) -> str:
     """The title of a page without a label such as "UPDATE 2-" and without the name of its publisher."""
     if hit.title == hit.url:
         return ""
-    title = _without_site(hit, site)
+    title = _without_site(hit, site()) if _SEPARATOR.search(hit.title) else hit.title
     if label := _DESK_LABEL.match(title):
         title = title[label.end() :]
     if not title.isascii():
@@ -119,7 +120,7 @@ def _without_publisher(title: str) -> str:
 
 def _without_site(hit: Hit, site: str) -> str:
     title = hit.title
-    if _SEPARATOR.search(title) and (parts := SITE_SUFFIX.fullmatch(title)):
+    if parts := SITE_SUFFIX.fullmatch(title):
         found = plain_words(parts[2])
         name = "".join(found).removeprefix("the")
         labels = site.replace("-", "").split(".")[:-1]

@@ -1,7 +1,7 @@
 """A title or headline, reduced to what tells one work from another."""
 
 import re
-from sys import intern
+from functools import cached_property
 
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.marks import Marks
@@ -34,31 +34,29 @@ FORM_WORDS = frozenset(
 
 
 class Title:
-    __slots__ = ("_marks", "content", "cut", "damaged", "key", "length", "text", "words")
+    """What finds candidates is worked out at once, and the rest only for a title that is compared."""
 
     def __init__(self, text: str) -> None:
-        self.damaged = has_lost_a_letter(text)
-        text = without_notes(text)
+        self._given, text = text, without_notes(text)
         if "\\" in text:
             text = _TEX_STYLE.sub("", text)
         if "+" in text or "#" in text:
             text = _LANGUAGE_SIGN.sub(lambda sign: sign[1] + ("sharp" if sign[2] == "#" else "pp"), text)
         self.text = text
         self.cut = text.endswith(_CUT)
-        # In a large collection, the repeats of each word would take a sixth of all memory.
-        self.words = list(map(intern, plain_words(text)))
+        self.words = plain_words(text)
         self.content = set(self.words) - FILLER
         self.key = "".join(self.words)
-        self.length = len(self.content) // 2 if is_unspaced(text) else len(self.content)
+
+    @cached_property
+    def length(self) -> int:
         """The number of words that carry meaning. Two characters of a script without spaces make one."""
-        self._marks: Marks | None = None
+        return len(self.content) // 2 if is_unspaced(self.text) else len(self.content)
 
-    @property
+    @cached_property
     def marks(self) -> Marks:
-        if self._marks is None:
-            self._marks = Marks(self.text, self.words)
-        return self._marks
+        return Marks(self.text, self.words)
 
     @property
-    def generic(self) -> bool:
-        return all(map(str.isdigit, self.content - FORM_WORDS))
+    def damaged(self) -> bool:
+        return has_lost_a_letter(self._given)

@@ -31,7 +31,7 @@ def facts_of(work: Work, hits: Sequence[Hit]) -> Facts:
         preprint="preprint" in stages,
         published="published" in stages,
         retracted=bool(work.retracted),
-        revision=latest_revision(hit.revision or "" for hit in hits),
+        revision=latest_revision(each.revision or "" for each in (*hits, *work.versions)),
         revised_on=max(days, default=""),
     )
 
