@@ -1,6 +1,7 @@
 """What indexes, citation parsers, news desks and sites add to a title."""
 
 import re
+from collections.abc import Callable
 
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.model import Hit
@@ -74,10 +75,9 @@ def paper_title(title: str, surnames: tuple[str, ...]) -> str:
     """`title` without the authors before it and the venue after it, where a citation was split badly."""
     if ". " in title:
         title = title[_byline_end(title, surnames) :]
-    if (". " in title or ", " in title or "n: " in title) and (
-        venue := _TRAILING_VENUE.search(title, _SHORTEST_TITLE)
-    ):
-        return title[: venue.start()]
+    if ". " in title or ", " in title or "n: " in title:
+        venue = _TRAILING_VENUE.search(title, _SHORTEST_TITLE)
+        return title[: venue.start()] if venue else title
     return title
 
 
@@ -95,11 +95,11 @@ def _byline_end(title: str, surnames: tuple[str, ...]) -> int:
     return end
 
 
-def headline(hit: Hit, site: str) -> str:
+def headline(hit: Hit, site: Callable[[], str]) -> str:
     """The title of a page without a label such as "UPDATE 2-" and without the name of its publisher."""
     if hit.title == hit.url:
         return ""
-    title = _without_site(hit, site)
+    title = _without_site(hit, site()) if _SEPARATOR.search(hit.title) else hit.title
     if label := _DESK_LABEL.match(title):
         title = title[label.end() :]
     if not title.isascii():
@@ -120,7 +120,7 @@ def _without_publisher(title: str) -> str:
 
 def _without_site(hit: Hit, site: str) -> str:
     title = hit.title
-    if _SEPARATOR.search(title) and (parts := SITE_SUFFIX.fullmatch(title)):
+    if parts := SITE_SUFFIX.fullmatch(title):
         found = plain_words(parts[2])
         name = "".join(found).removeprefix("the")
         labels = site.replace("-", "").split(".")[:-1]
