@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sourcefold.evidence.quotations import check_answer
+from sourcefold.formats.markdown import work_markdown
+from sourcefold.formats.text import Style, work_text
 from sourcefold.model import Author, Sighting, UsageError
 from support.evidence import PROSE, cl100k, context, entries, read, work
 
@@ -282,3 +284,12 @@ def test_markdown_keeps_to_the_budget_and_forges_nothing(text, start, name, budg
 def test_quotations_are_found_through_markup(quotation, holds):
     cited = work(1, f"{PAPER}\n\n{GUIDE}")
     assert (check_answer(f'It says "{quotation}" [{cited.id}].', [cited]) == []) == holds
+
+
+def test_formats_for_people_show_no_link_targets_or_page_lines():
+    found = work(1, f"{PAPER}\n\n{GUIDE}")
+    terminal, markdown = work_text(found, "1.", Style(width=60)), work_markdown(found, "1.")
+    assert "\n        return harmonics(port)\n" in terminal
+    for shown in (terminal, markdown):
+        assert "Fetch the almanac first." in shown
+        assert "page 2" not in shown

@@ -1,7 +1,7 @@
 import pytest
 
 from sourcefold import UsageError
-from support.reading import SENTENCE, article, client, work
+from support.reading import SENTENCE, article, client, fill, pdf, typed, work
 from support.server import HANG
 
 
@@ -36,3 +36,13 @@ def test_the_timeout_of_a_target_starts_with_its_turn(server):
 def test_bad_options_are_raised(targets, options):
     with client() as reading, pytest.raises(UsageError):
         reading.read_many(targets, **options)
+
+
+def test_a_result_that_a_search_has_read_keeps_its_pdf_pages(server):
+    url = server.route(
+        "/a.pdf", typed(pdf([SENTENCE], ["The ferry was moored."], ["The end."]), "application/pdf")
+    )
+    with client(read={"max_pdf_pages": 2}) as reading:
+        [page] = reading.read_many(fill(reading, [work(url)]), pages=2)
+    assert page.text.startswith("<!-- page 2 -->\nThe ferry was moored.")
+    assert page.truncated

@@ -169,3 +169,14 @@ def test_a_token_in_an_address_that_was_read_is_not_stored(server, serve):
     files = [path for path in Path(os.environ["SOURCEFOLD_HOME"]).rglob("*") if path.is_file()]
     assert files
     assert not any(b"CANARY" in path.read_bytes() for path in files)
+
+
+def test_a_private_page_is_unknown_to_a_stricter_server_on_the_same_store(server, serve):
+    url, opened = server.route("/notes", ARTICLE), {"read": {"allow_private": True}}
+    first = serve(opened)
+    id = first.get("/v1/read", url=url).json()["work"]["id"]
+    first.process.terminate()
+    first.process.wait(30)
+    assert serve(opened).get("/v1/cite", ids=id).is_success
+    stricter = serve({})
+    assert all(stricter.get("/v1/cite", ids=name).is_client_error for name in (id, url))

@@ -103,11 +103,11 @@ class AsyncClient:
         self, target: str | Work, *, timeout: float | None = None, **asked: Unpack[Navigation]
     ) -> Page:
         """The main text of a URL, a result, or the paper with a DOI, arXiv id or PMID. Raises an `Error`."""
-        from sourcefold.client.reading import navigated
+        from sourcefold.client.reading import navigated, whole_page
         from sourcefold.evidence.navigation import checked
 
         asked = checked(asked)
-        return await navigated(await self.engine.read(target, self.engine.deadline(timeout)), asked)
+        return await navigated(await whole_page(self.engine, target, self.engine.deadline(timeout)), asked)
 
     async def read_many(
         self, targets: Iterable[str | Work], *, timeout: float | None = None, **asked: Unpack[Navigation]

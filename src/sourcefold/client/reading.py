@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
 from itertools import islice
 
+from msgspec.structs import replace
+
 from sourcefold.engine.core import Engine
 from sourcefold.evidence.navigation import navigate, wants_block
 from sourcefold.model import Failure, MissingExtra, Page, SourceError, UsageError, Work
@@ -12,6 +14,7 @@ from sourcefold.model.navigation import Navigation
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.text.cleaning import visible
 from sourcefold.text.identifiers import ids_in_query
+from sourcefold.text.markdown import PAGE_LINE
 from sourcefold.text.secrets import without_userinfo
 from sourcefold.text.urls import host, is_web
 
@@ -20,6 +23,15 @@ MAX_TARGETS = 10_000
 # More would spend their timeouts in the queue for a host, or for the processes that extract the text.
 _AT_ONCE, _AT_ONCE_FOR_A_HOST = 16, 4
 _QUICK_CHARS = 50_000
+
+
+async def whole_page(engine: Engine, target: str | Work, deadline: float) -> Page:
+    page = await engine.read(target, deadline)
+    if not (isinstance(target, Work) and target.text):
+        return page
+    # A search has read it already, so its PDF page lines and its closing note are ours, not look-alikes.
+    text = target.text if PAGE_LINE.match(target.text) else page.text
+    return replace(page, text=text, truncated=text.rpartition("\n")[2].startswith("[Incomplete: "))
 
 
 async def navigated(page: Page, asked: Navigation) -> Page:

@@ -29,11 +29,15 @@ class ShownWorks:
         self._cache = Cache(resources.cache.store if resources.cache else None, resources.background)
         self._memory = Cache(None, resources.background)
         self._memory.memory = self._cache.memory
+        # What one client read on a private address must not reach a stricter one.
+        read = resources.settings.read
+        reaches_further = read.allow_private or read.allow_hosts or read.trust_proxy
+        self._scope = f"{fingerprint(read.reach)}:" if reaches_further else ""
 
     def keep_ids(self, works: Iterable[Work]) -> None:
         """A cheaper `keep`, for results that may never be named again."""
         for work in works:
-            self._cache.put(f"work:{work.id}", work, _LIFETIME)
+            self._cache.put(f"{self._scope}work:{work.id}", work, _LIFETIME)
 
     async def keep(self, works: Iterable[Work], text: str | None = None, *, in_memory: bool = False) -> None:
         """`text` is what was read of them."""
@@ -42,17 +46,17 @@ class ShownWorks:
             known = await self._quotable(work.id)
             snippets = tuple(dict.fromkeys((work.snippet, *known.snippets)))[:_MOST_SNIPPETS]
             if (quotable := _Quotable(snippets, text or work.text or known.text)) != known:
-                cache.put(f"quotable:{work.id}", quotable, _LIFETIME)
+                cache.put(f"{self._scope}quotable:{work.id}", quotable, _LIFETIME)
             for name in (work.id, *work.aliases):
-                cache.put(f"work:{name}", work, _LIFETIME)
+                cache.put(f"{self._scope}work:{name}", work, _LIFETIME)
             for name in other_names(work):
-                cache.put(f"named:{fingerprint(name)}", work.id, _LIFETIME)
+                cache.put(f"{self._scope}named:{fingerprint(name)}", work.id, _LIFETIME)
 
     async def recall(self, name: str) -> Work | None:
         """By an id, an alias, a link or an identifier such as `doi:10.1/x`, in lower case."""
-        if ":" in name and (id := await self._cache.get(f"named:{fingerprint(name)}", str)):
+        if ":" in name and (id := await self._cache.get(f"{self._scope}named:{fingerprint(name)}", str)):
             name = id.value
-        kept = await self._cache.get(f"work:{name}", Work) if name.isalnum() else None
+        kept = await self._cache.get(f"{self._scope}work:{name}", Work) if name.isalnum() else None
         return kept.value if kept else None
 
     async def with_all_text(self, names: Iterable[str]) -> list[Work]:
@@ -66,5 +70,5 @@ class ShownWorks:
         return works
 
     async def _quotable(self, id: str) -> _Quotable:
-        kept = await self._cache.get(f"quotable:{id}", _Quotable)
+        kept = await self._cache.get(f"{self._scope}quotable:{id}", _Quotable)
         return kept.value if kept else _Quotable()

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sourcefold.client.asynchronous import AsyncClient, SearchOptions
-from sourcefold.client.reading import citable, navigated, read_each
+from sourcefold.client.reading import citable, navigated, read_each, whole_page
 from sourcefold.client.shown_works import ShownWorks
 from sourcefold.client.tool_arguments import MAX_TARGETS
 from sourcefold.engine.batch import search_each
@@ -101,7 +101,7 @@ class Toolkit:
 
     async def _read(self, asked: Navigation, deadline: float, target: str) -> Page:
         named = await self._recalled(target)
-        page = await self._client.engine.read(named or target.strip(), deadline)
+        page = await whole_page(self._client.engine, named or target.strip(), deadline)
         if work := page.work:
             # A search knows more of a work than most pages say of themselves.
             for name in () if named else (work.id, *work.aliases):
@@ -130,7 +130,9 @@ class Toolkit:
 
 
 def _completed(known: Work, own: Work) -> Work:
-    """`known`, with what only the page says."""
+    """`known`, with what only the page says. A copy of a paper may be its preprint, so that adds nothing."""
+    if known.kind == "paper":
+        own = known
     fields = asdict(own)
     blank = {
         name: fields[name]
