@@ -67,7 +67,8 @@ class Reader:
         own = self._copies.for_url(named) if named else []
         routes = self._routes([url for url in self._copies.for_work(work) if url not in own], rules)
         routes += self._routes(own, rules._replace(obey_robots=False))
-        ids = clean_ids(work.ids)
+        # A post about a paper is not the paper.
+        ids = {} if work.kind in ("forum", "code") else clean_ids(work.ids)
         if europepmc.may_have(ids) and self._resources.settings.source("europepmc").enabled:
             routes.insert(0, partial(self._from_europe_pmc, ids, rules))
         url, found = await _first_readable(routes, deadline)

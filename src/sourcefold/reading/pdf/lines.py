@@ -84,7 +84,9 @@ def _weight(run: Run) -> tuple[bool, float]:
 
 
 def _is_beside(run: Run, anchor: Run, last: Run) -> bool:
-    is_drop_cap = len(anchor.text) == 1 and anchor.text.isupper() and run.size < _SMALLEST_SCRIPT * anchor.size
+    is_drop_cap = (
+        len(anchor.text) == 1 and anchor.text.isupper() and run.size < _SMALLEST_SCRIPT * anchor.size
+    )
     if is_drop_cap or run.direction != anchor.direction:
         return False
     size, offset = max(run.size, anchor.size), abs(run.baseline - anchor.baseline)
