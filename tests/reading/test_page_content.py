@@ -57,7 +57,7 @@ def test_a_section_stays_whatever_its_name(name, outer, head):
         "<div role=tabpanel hidden><p>Do not drink the water.</p></div>",
         "<details><summary>More</summary>Do not drink the water.</details>",
         "<figure><img src=a.png><figcaption>Do not drink here</figcaption></figure>",
-        "<div class=table__adKqa><table><tr><th>Rule<th>Day<tr><td><a href=/r>do not drink</a><td>1</table></div>",
+        "<div class=table__adKqa><table><tr><th>A<th>B<tr><td><a href=/r>not drink</a><td>1</table></div>",
         "<blockquote><p>We wait.</p><footer>Mayor, in Do not drink</footer></blockquote>",
     ],
 )
@@ -69,7 +69,7 @@ def test_content_stays_whatever_its_tag(html):
     "html",
     [
         "<div class=share-bar><a href=/s>Unwanted</a></div>",
-        "<div class=newsletter><p>Unwanted letters come to you every single day.</p><button>Join</button></div>",
+        "<div class=newsletter><p>Unwanted letters come every single day.</p><button>Join</button></div>",
         "<div style='display: none'>Unwanted</div>",
         "<span class=sr-only>Unwanted</span>",
         f"<div id=comments><h2>Comments</h2><div class=comment><p>Unwanted. {OWN}</p></div></div>",
@@ -97,7 +97,7 @@ def test_a_thread_keeps_every_post_and_its_writer():
         for name, text in posts.items()
     )
     text = read(f"<div>{html}</div>", THREAD).text
-    assert text.startswith(f"ann\n\n{OWN} {OWN}\n\nbo\n\n> The gauge at the old mill")
+    assert text.startswith(f"ann\n\n{OWN} {OWN}\n\nbo\n> The gauge at the old mill")
     assert "…\n\nNo.\n\ncy\n\nOn day 1" in text
     assert "Joined" not in text
 
@@ -125,6 +125,15 @@ def test_a_part_that_was_streamed_late_takes_its_place():
 def test_a_story_that_only_json_ld_holds():
     data = json.dumps({"@type": "NewsArticle", "articleBody": f"{OWN}\n{OWN} {OWN}"})
     assert read(f"<script type=application/ld+json>{data}</script>").text == f"{OWN}\n\n{OWN} {OWN}"
+
+
+def test_a_name_that_most_of_the_content_has_is_no_sign_of_furniture():
+    pieces = (prose(1), "<ul><li>Sandbags</li></ul>", prose(10), prose(20))
+    assert "- Sandbags" in read("".join(f"<div class=page-widget>{each}</div>" for each in pieces)).text
+
+
+def test_control_characters_are_left_out():
+    assert read(f"<p>{OWN}\x01&#xffff;</p><pre>a\x0cb\x1b</pre>").text == f"{OWN}\n\n```\na b\n```"
 
 
 def test_links_follow_the_base_element():

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from sourcefold.reading.html.markdown import to_markdown
 
 MATH = (
-    '<math{}><semantics><mi>x</mi><annotation encoding="application/x-tex">{}</annotation></semantics></math>'
+    "<math{}><semantics><mi>x</mi><annotation encoding='application/x-tex'>{}</annotation></semantics></math>"
 )
 
 
@@ -42,12 +42,12 @@ def test_text(html, expected):
     "html",
     [
         "<div class='highlight-python'><pre><span>if</span> a:\n    b[0]\n</pre></div>",
-        "<pre><code class='language-python'>if a:<br>&nbsp;&nbsp;&nbsp;&nbsp;b[0]</code><button>Copy</button></pre>",
+        "<pre><code class=language-python>if a:<br>&nbsp; &nbsp; b[0]</code><button>Copy</button></pre>",
         "<pre data-lang=python><div>if a:</div>\n<div>    b[0]</div></pre>",
         "<pre class=lang-python><span class=line>if a:</span><span class=line>    b[0]</span></pre>",
         "<pre class=lang-python><i class=lineno>7 </i>if a:\n<i class=lineno>8 </i>    b[0]</pre>",
         "<pre class=lang-python><i>1</i>if a:\n<i>2</i>    b[0]</pre>",
-        "<table><tr><td><pre>1\n2</pre></td><td><pre class=lang-python>if a:\n    b[0]</pre></td></tr></table>",
+        "<table><tr><td><pre>1\n2</pre></td><td><pre class=lang-python>if a:\n    b[0]</pre></table>",
     ],
 )
 def test_code_keeps_its_lines_and_its_language(html):

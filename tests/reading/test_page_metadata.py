@@ -121,7 +121,7 @@ def test_titles(head, title):
                 {"@type": "Article", "author": [[], {"name": {}}], "datePublished": True},
             ]
         ),
-        "<meta property=article:author content='https://social.example/ann'><meta name=date content=0001-01-01>",
+        "<meta property=article:author content='https://a.example/ann'><meta name=date content=0001-01-01>",
     ],
     ids=range(5),
 )

@@ -23,6 +23,9 @@ _LONGEST_ABSTRACT_PAGE = 6000
 _ROOM_FOR_MENUS = 100_000
 # An element takes time however little it holds.
 _CHARS_FOR_AN_ELEMENT = 10
+# lxml parses these characters, but refuses to have them written back into the tree.
+_CONTROLS = bytes([*range(9), *range(14, 32)])
+_BREAKS_TO_SPACES = bytes.maketrans(b"\v\f", b"  ")
 _NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|requires?) javascript|javascript (?:is (?:required|disabled|not)|enabled)"
     r"|^loading\W*$",
@@ -58,7 +61,8 @@ def _parse(html: str, max_chars: int) -> tuple[HtmlElement, str | None]:
     parser = HTMLParser(
         huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False
     )
-    page = document_fromstring((LexborHTMLParser(html).html or "").encode(), parser)
+    repaired = (LexborHTMLParser(html).html or "").replace("\ufffe", "").replace("\uffff", "")
+    page = document_fromstring(repaired.encode().translate(_BREAKS_TO_SPACES, _CONTROLS), parser)
     room = 2 * max_chars + _ROOM_FOR_MENUS
     if len(html) > room and _drop_beyond(page, room):
         return page, "the page is very long; raise `read.max_chars` for more"

@@ -30,12 +30,12 @@ def main_content(body: HtmlElement, voted_text: str, metadata: Metadata, url: st
     """The element that holds the content, with its furniture removed."""
     sizes = Sizes(body, voted_text)
     is_thread = metadata.kind == "forum" or threads.is_thread(body, sizes, url)
-    if is_thread:
-        threads.clear_frames(body, sizes)
+    posts = threads.clear_frames(body, sizes) if is_thread else []
     furniture.clear(body, sizes, keep_comments=is_thread and not threads.has_answers(body, sizes))
     core = _core(body, sizes)
     container = _widened(core, sizes, is_thread)
     if is_thread:
+        container = _holding(container, posts)
         threads.shorten_repeats(container)
     elif metadata.is_story and not sizes[container].technical:
         _trim_story(container, sizes)
@@ -86,6 +86,19 @@ def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
             best = outer
         inner = outer
     return best
+
+
+def _holding(container: HtmlElement, posts: list[HtmlElement]) -> HtmlElement:
+    """`container`, or else the nearest element around it that also holds the first and the last post."""
+    around = [container, *container.iterancestors()]
+    places = {element: at for at, element in enumerate(around)}
+    # A post that was removed as furniture has none of these around it.
+    needed = (
+        next((places[each] for each in post.iterancestors() if each in places), 0)
+        for post in posts[:1] + posts[-1:]
+        if post is not container
+    )
+    return around[max(needed, default=0)]
 
 
 def _has_twin(element: HtmlElement, sizes: Sizes) -> bool:

@@ -21,7 +21,10 @@ _IN_PROSE = re.compile(
     re.S,
 )
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|[\w}][\^_][\w{]")
-_LOADS_A_RENDERER = "boolean(//script[contains(translate(concat(@src, .), 'MJKTX', 'mjktx'), 'mathjax') or contains(@src, 'katex')])"
+_LOADS_A_RENDERER = (
+    "boolean(//script[contains(@src, 'katex') or contains(@src, 'mathjax') or contains(@src, 'MathJax')"
+    " or contains(., 'MathJax')])"
+)
 _LITERAL = ("pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", INLINE, DISPLAY)
 _COMMENT = re.compile(r"(?<!\\)%.*\n")
 _STYLE = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.S)

@@ -4,6 +4,7 @@ A tag or a class name only raises suspicion. What the element holds decides.
 """
 
 import re
+from collections import Counter
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -146,7 +147,10 @@ _UNSEEN_NAME = re.compile(
     r"(?:\s|$)(?<!not-sr-only )(?<!not-sr-only)"
 )
 _CONTENT_TAGS = ("main", "article", "h1")
-_MENUS_AND_DIALOGS = ".//nav | .//div[@role = 'dialog' or @role = 'alertdialog' or contains(@id, 'consent') or contains(@id, 'Cookie')]"
+_MENUS_AND_DIALOGS = (
+    ".//nav | .//div[@role = 'dialog' or @role = 'alertdialog'"
+    " or contains(@id, 'consent') or contains(@id, 'Cookie')]"
+)
 _SENTENCE = re.compile(r"\w \S+ \S+ \S*[^\W\d][.!?](?: |$)|。")
 _FOLDED = re.compile(r"tab(?!le)|panel|collaps|accordion|spoiler|answer|abstract|section", re.I)
 
@@ -209,21 +213,36 @@ def drop_unseen(root: HtmlElement) -> None:
 def clear(root: HtmlElement, sizes: Sizes, *, keep_comments: bool) -> None:
     """Remove the furniture in `root`."""
     votes = sizes[root].voted
+    ignored = _names_of_content(root, sizes) | (COMMENTS if keep_comments else set())
     pending = list(root)
     while pending:
         element = pending.pop()
         size = sizes[element]
         if not size.text:
             continue
-        if 2 * size.voted <= votes and _is_furniture(element, sizes, keep_comments):
+        if 2 * size.voted <= votes and _is_furniture(element, names_of(element) - ignored, sizes):
             sizes.remove(element)
         elif element.tag not in ("pre", *HEADINGS):
             pending += element
 
 
-def _is_furniture(element: HtmlElement, sizes: Sizes, keep_comments: bool) -> bool:
-    names, size = names_of(element), sizes[element]
-    is_comments = not (keep_comments or names.isdisjoint(COMMENTS))
+def _names_of_content(root: HtmlElement, sizes: Sizes) -> frozenset[str]:
+    """A site may call each piece of its content a `widget` or a `promo`. Together they have most votes."""
+    whole = sizes[root].voted
+    votes: Counter[str] = Counter()
+    pending = [(root, frozenset[str]())]
+    while pending:
+        element, counted = pending.pop()
+        if 2 * sizes[element].voted <= whole:
+            votes.update(dict.fromkeys(names_of(element) - counted, sizes[element].voted))
+            counted |= names_of(element)
+        pending += [(each, counted) for each in element if sizes[each].voted and each.tag in BLOCKS]
+    return frozenset(name for name, count in votes.items() if 2 * count > whole) - COMMENTS
+
+
+def _is_furniture(element: HtmlElement, names: frozenset[str], sizes: Sizes) -> bool:
+    size = sizes[element]
+    is_comments = not names.isdisjoint(COMMENTS)
     may_be_long = is_comments or element.tag in _WORDY_TAGS or not names.isdisjoint(_WORDY)
     if not (may_be_long or element.tag in _BRIEF_TAGS or element.get("role") in _ROLES or names & _BRIEF):
         return False
@@ -252,6 +271,8 @@ def _is_furniture(element: HtmlElement, sizes: Sizes, keep_comments: bool) -> bo
 
 def _is_part_of_the_text(element: HtmlElement, sizes: Sizes) -> bool:
     if element.tag in ("td", "th", "tr", "dt", "code"):
+        return True
+    if element.tag == "footer" and parent_of(element).tag in ("blockquote", "figure"):
         return True
     heading = next(element.iter(*HEADINGS), None)
     if heading is not None and sizes[heading].text == sizes[element].text:

@@ -203,6 +203,8 @@ def _simplify(root: HtmlElement) -> None:
         tag = _RENAMED.get(tag, tag)
         if tag not in _UNDERSTOOD:
             tag = "div" if tag in BLOCKS else "span"
+        elif tag in ("strong", "em", "del", "code") and not (len(element) or element.text):
+            tag = "span"
         element.tag = tag
         for name in list(element.attrib):
             if name != _KEPT_ATTRIBUTES.get(tag):

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 from sourcefold.model import Author, Hit, Kind, PaperType
 from sourcefold.reading.html.tree import is_inside, parent_of, text_of
 from sourcefold.text.authors import authors_in
-from sourcefold.text.cleaning import plain, shorten, tidy, words
+from sourcefold.text.cleaning import decode_entities, plain, shorten, tidy, words
 from sourcefold.text.dates import parse_date
 from sourcefold.text.hits import clean_hit
 from sourcefold.text.identifiers import clean_ids, ids_in_url
@@ -24,12 +24,13 @@ type _Node = dict[str, Any]
 _LONGEST_VALUE = 5000
 _LONGEST_NAME = 300
 _MOST_AUTHORS = 5000
+# The first that a page declares is the page. A story may also declare the paper that it reports on.
 _SCHEMA_KINDS: tuple[tuple[str, Kind], ...] = (
-    ("ScholarlyArticle", "paper"),
     ("NewsArticle", "news"),
     ("BlogPosting", "blog"),
     ("DiscussionForumPosting", "forum"),
     ("QAPage", "forum"),
+    ("ScholarlyArticle", "paper"),
     ("Article", "web"),
     ("Report", "web"),
     ("Dataset", "web"),
@@ -86,7 +87,7 @@ class Metadata:
 
     def title(self, url: str) -> str:
         """The declared titles come first, since `<title>` usually has the site's name in it too."""
-        if title := plain(self.tag("citation_title")):
+        if title := _plain(self.tag("citation_title")):
             return title
         headings = [text_of(each) for each in islice(self._page.iter("h1"), 10)]
         shown = next((text_of(each) for each in self._page.iter("title") if not is_inside(each, "svg")), "")
@@ -94,7 +95,7 @@ class Metadata:
         # Some sites put a summary in `headline`, so it comes first only if the page shows it as a title.
         if headline and headline in headings:
             return headline
-        title = plain(self.tag("og:title", "dc.title")) or shown or headline or next(iter(headings), "")
+        title = _plain(self.tag("og:title", "dc.title")) or shown or headline or next(iter(headings), "")
         if parts := _LAST_PART.fullmatch(title[:_LONGEST_VALUE]):
             ending = "".join(words(parts[2]))
             sites = ("".join(words(name)) for name in (self._site(), self._publisher()))
@@ -110,7 +111,7 @@ class Metadata:
         venue_tag = next((name for name in _VENUE_TAGS if name in self._tags), "")
         sort = _VENUE_TAGS.get(venue_tag) or ("preprint" if "arxiv" in ids else None)
         kind = "paper" if "arxiv" in ids else self.kind
-        venue, publisher = plain(self.tag(venue_tag)), self._publisher()
+        venue, publisher = _plain(self.tag(venue_tag)), self._publisher()
         if sort in ("thesis", "report"):
             venue, publisher = "", venue
         elif kind == "paper":
@@ -120,7 +121,7 @@ class Metadata:
         hit = Hit(
             title=self.title(url),
             url="",  # The address may hold a token, and this is cached.
-            snippet=plain(self.tag("citation_abstract", "og:description", "description")),
+            snippet=_plain(self.tag("citation_abstract", "og:description", "description")),
             authors=authors,
             published=published,
             issued=issued,
@@ -170,10 +171,10 @@ class Metadata:
         return code if re.fullmatch(r"[a-zA-Z]{2}(?:[-_]\w{2,8})?", code) else None
 
     def _site(self) -> str:
-        return plain(self.tag("og:site_name")).rstrip(" -|–")
+        return _plain(self.tag("og:site_name")).rstrip(" -|–")
 
     def _publisher(self) -> str:
-        return plain(self.tag("citation_publisher", "dc.publisher")) or self._text(
+        return _plain(self.tag("citation_publisher", "dc.publisher")) or self._text(
             self._work.get("publisher")
         )
 
@@ -196,14 +197,14 @@ class Metadata:
         names = self._tags.get("citation_author") or self.tag("citation_authors").split(";")
         if self.kind == "paper" and not any(names):
             names = self._tags.get("dc.creator", [])
-        authors = [_cited_author(plain(name)) for name in names[:_MOST_AUTHORS] if name.strip()]
+        authors = [_cited_author(_plain(name)) for name in names[:_MOST_AUTHORS] if name.strip()]
         if not authors:
             listed = _listed(self._work.get("author") or self._work.get("creator"))[:_MOST_AUTHORS]
             authors = [author for each in listed for author in self._schema_authors(each)]
         for name in ("author", "article:author", "dc.creator", "parsely-author"):
             bylines = self._tags.get(name, [])[:_MOST_AUTHORS]
             authors = authors or list(
-                dict.fromkeys(author for each in bylines for author in _byline(plain(each)))
+                dict.fromkeys(author for each in bylines for author in _byline(_plain(each)))
             )
         return tuple(author for author in authors if len(author.name) <= _LONGEST_NAME)
 
@@ -234,7 +235,7 @@ class Metadata:
         value = next(iter(_listed(value)), None)
         if node := self._node(value):
             value = node.get("value") or node.get("@value") or node.get("name")
-        return plain(str(value)[:_LONGEST_VALUE]) if type(value) in (str, int) else ""
+        return _plain(str(value)[:_LONGEST_VALUE]) if type(value) in (str, int) else ""
 
 
 def _json_ld(page: HtmlElement) -> Iterator[_Node]:
@@ -265,6 +266,11 @@ def _own_work(nodes: list[_Node]) -> tuple[_Node, Kind]:
                 continue
             return max(found, key=lambda node: "author" in node), kind
     return {}, "web"
+
+
+def _plain(value: str) -> str:
+    """Some values hold markup, but a title may also be about `<div>`."""
+    return plain(value) if "</" in value else tidy(decode_entities(value))
 
 
 def _types(node: _Node) -> str:

@@ -60,8 +60,11 @@ def has_answers(body: HtmlElement, sizes: Sizes) -> bool:
     )
 
 
-def clear_frames(container: HtmlElement, sizes: Sizes) -> None:
-    """Remove what is repeated around each post and never holds a remark, but for the writer's name."""
+def clear_frames(container: HtmlElement, sizes: Sizes) -> list[HtmlElement]:
+    """Remove what is repeated around each post and never holds a remark, but for the writer's name.
+
+    Returns the posts' texts: the elements of the style that holds most prose.
+    """
     alike = defaultdict(list)
     for element in container.iter("div", "section", "header", "dl", "td", "ul", "article", "li", "span"):
         if sizes[element].text:
@@ -89,6 +92,8 @@ def clear_frames(container: HtmlElement, sizes: Sizes) -> None:
             sizes.remove(element, leaving=name)
         elif style_of(element) not in bodies:
             pending += element
+    groups = (group for style, group in alike.items() if style in bodies)
+    return max(groups, key=lambda group: sum(sizes[each].prose for each in group), default=[])
 
 
 def _is_a_body(element: HtmlElement, sizes: Sizes) -> bool:
