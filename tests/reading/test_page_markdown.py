@@ -31,6 +31,7 @@ def rows(*lines):
         ("<a href='javascript:go()'>go</a> <a href='#top'>top</a> <a href='//['>odd</a>", "go top odd"),
         ("<a href=/a><h3>Title</h3><p>More</p></a>", "### [Title](https://example.org/a)\n\nMore"),
         ("<nav>a</nav><form>b</form><details><summary>c</summary>d</details>", "a\n\nb\n\nc\n\nd"),
+        ("<dl><dt class=sig>f(<em>*a</em>)<a href=#f>¶</a></dt><dd>Runs.</dd></dl>", "`f(*a)`\n\nRuns."),
         ("<p>Yes <img alt='👍' src=a.png><img alt='A photo' src=b.png></p>", "Yes 👍"),
     ],
 )

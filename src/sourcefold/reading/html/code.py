@@ -6,7 +6,8 @@ from itertools import islice
 from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
-from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, parent_of, rewrite
+from sourcefold.reading.html.formulas import INLINE
+from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, parent_of, rewrite, text_of
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|mw-highlight-lang-|src-)"
@@ -25,6 +26,12 @@ def normalise(root: HtmlElement) -> None:
     for element in list(root.iter("code", "div", "table", "xmp", "listing")):
         if _is_code_without_pre(element) and not (is_inside(element, "pre") or holds(element, "pre")):
             element.tag = "pre"
+    for term in list(root.iter("dt")):
+        # A signature in a reference manual is set in italics and bold, whose stars would mix with its own.
+        if "sig" in term.get("class", "").split() and not holds(term, "pre", INLINE):
+            signature = text_of(term).rstrip("¶#\uf0c1 ").removesuffix("[source]").rstrip()
+            rewrite(term, "dt", "")
+            term.append(new("code", signature))
     for pre in [each for each in root.iter("pre") if not is_inside(each, "pre")]:
         language, lines = _language(pre), _lines(pre)
         if _is_a_column_of_line_numbers(pre, lines):

@@ -77,9 +77,9 @@ class Metadata:
             *_VENUE_TAGS, "citation_doi", "citation_arxiv_id", "citation_pdf_url"
         ):
             self.kind = "paper"
-        self.is_story = self.kind in ("news", "blog") or (
-            self.kind == "web" and self.tag("og:type").lower() == "article"
-        )
+        is_one_item = self.kind == "web" and self.tag("og:type").lower() in ("article", "product")
+        self.is_story = is_one_item or self.kind in ("news", "blog")
+        """It is a story, a post or a product's description: one text, amid much else."""
 
     def tag(self, *names: str) -> str:
         """The content of the first of these `meta` tags that the page has."""
