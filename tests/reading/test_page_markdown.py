@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from sourcefold.reading.html.markdown import to_markdown
 
 MATH = (
-    '<math{}><semantics><mi>x</mi><annotation encoding="application/x-tex">{}</annotation></semantics></math>'
+    "<math{}><semantics><mi>x</mi><annotation encoding='application/x-tex'>{}</annotation></semantics></math>"
 )
 
 
@@ -31,6 +31,7 @@ def rows(*lines):
         ("<a href='javascript:go()'>go</a> <a href='#top'>top</a> <a href='//['>odd</a>", "go top odd"),
         ("<a href=/a><h3>Title</h3><p>More</p></a>", "### [Title](https://example.org/a)\n\nMore"),
         ("<nav>a</nav><form>b</form><details><summary>c</summary>d</details>", "a\n\nb\n\nc\n\nd"),
+        ("<dl><dt class=sig>f(<em>*a</em>)<a href=#f>¶</a></dt><dd>Runs.</dd></dl>", "`f(*a)`\n\nRuns."),
         ("<p>Yes <img alt='👍' src=a.png><img alt='A photo' src=b.png></p>", "Yes 👍"),
     ],
 )
@@ -42,12 +43,12 @@ def test_text(html, expected):
     "html",
     [
         "<div class='highlight-python'><pre><span>if</span> a:\n    b[0]\n</pre></div>",
-        "<pre><code class='language-python'>if a:<br>&nbsp;&nbsp;&nbsp;&nbsp;b[0]</code><button>Copy</button></pre>",
+        "<pre><code class=language-python>if a:<br>&nbsp; &nbsp; b[0]</code><button>Copy</button></pre>",
         "<pre data-lang=python><div>if a:</div>\n<div>    b[0]</div></pre>",
         "<pre class=lang-python><span class=line>if a:</span><span class=line>    b[0]</span></pre>",
         "<pre class=lang-python><i class=lineno>7 </i>if a:\n<i class=lineno>8 </i>    b[0]</pre>",
         "<pre class=lang-python><i>1</i>if a:\n<i>2</i>    b[0]</pre>",
-        "<table><tr><td><pre>1\n2</pre></td><td><pre class=lang-python>if a:\n    b[0]</pre></td></tr></table>",
+        "<table><tr><td><pre>1\n2</pre></td><td><pre class=lang-python>if a:\n    b[0]</pre></table>",
     ],
 )
 def test_code_keeps_its_lines_and_its_language(html):
