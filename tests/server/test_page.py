@@ -354,9 +354,8 @@ async def test_late_results_move_nothing_under_the_pointer(site, upstream, brows
     whole = await listed(tab, 25)
     await expect(tab.get_by_text("could not be searched in full: crossref")).to_be_attached()
     assert (whole[:20], await top_of(titles(tab).nth(9))) == (early, was_at)
-    if not leaves:
-        await tab.get_by_role("link", name="Rank them in").click()
-        assert set((await listed(tab, 20))[:10]) & set(whole[20:])
+    await tab.get_by_role("link", name="See the final ranking" if leaves else "Rank them in").click()
+    assert set((await listed(tab, 20))[:10]) & set(whole[20:])
 
 
 async def test_a_source_that_hangs_or_fails_is_named_without_advice_for_the_owner(site, upstream, browser):
@@ -541,8 +540,8 @@ async def test_a_narrow_screen_shows_every_tab_and_arabic_runs_the_right_way(sit
     assert await tab.evaluate("document.documentElement.scrollWidth") == 360
     await expect(titles(tab)).to_have_css("direction", "rtl")
     await expect(tab.locator(".byline")).to_contain_text("سارة علي et al.")
-    await expect(tab.locator(".byline")).to_have_css("direction", "ltr")
-    await expect(tab.locator(".byline bdi")).to_have_css("direction", "rtl")
+    await expect(tab.locator(".byline")).to_have_css("direction", "rtl")
+    await expect(tab.locator(".byline").get_by_text("et al.")).to_have_css("direction", "ltr")
 
 
 async def test_a_result_shows_its_publisher_and_plain_text(site, upstream, browser):
@@ -591,6 +590,7 @@ async def test_cited_by_and_references(site, upstream, browser):
         return openalex(names, cited_by_count=25)
 
     upstream.route("/openalex", reply)
+    upstream.route(f"/openalex/doi:{doi(seed)}", openalex([seed])["results"][0])
     tab = await opened(browser, site, "q=urchin&engines=openalex")
     await tab.get_by_role("link", name="Cited by 25").click()
     await expect(tab.get_by_text(f"Works that cite {seed}")).to_be_visible()

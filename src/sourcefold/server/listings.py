@@ -21,6 +21,8 @@ PAGE_SIZE = 20
 LAST_PAGE = MAX_RESULTS // PAGE_SIZE
 
 _LIFETIME = 12 * 3600.0
+# The latest list of a search may be another caller's, so it must not stand in for long.
+_LIFETIME_AS_LATEST = 1800.0
 
 
 class Listing(Struct, frozen=True):
@@ -73,10 +75,10 @@ class Listings:
     async def recall(self, search: object, name: str = "") -> Listing | None:
         """`search` is what was asked, and `name` tells its lists apart. The latest has no name."""
         kept = await self._kept().get(self._key(search, name), Listing)
-        return kept.value if kept and kept.age < _LIFETIME else None
+        return kept.value if kept and kept.age < _lifetime(name) else None
 
     def keep(self, listing: Listing, search: object, name: str = "") -> None:
-        self._kept().put(self._key(search, name), listing, _LIFETIME)
+        self._kept().put(self._key(search, name), listing, _lifetime(name))
 
     def _key(self, search: object, name: str) -> str:
         # Another server that uses the same store may have other sources, or private ones.
@@ -96,6 +98,10 @@ def depth(kept: Listing | None, page: int) -> int:
 
 def names_of(work: Work) -> tuple[str, ...]:
     return (work.id, *work.aliases)
+
+
+def _lifetime(name: str) -> float:
+    return _LIFETIME if name else _LIFETIME_AS_LATEST
 
 
 def _account(report: Report) -> Report:

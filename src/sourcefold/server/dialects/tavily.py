@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from sourcefold.model import Page, UsageError, Work
+from sourcefold.model import Error, Page, UsageError, Work
 from sourcefold.query.arguments import Criteria
 from sourcefold.runtime.deadline import clock
 from sourcefold.server.dialects.backend import Backend, body, region, with_scheme

@@ -99,6 +99,8 @@ class Visit:
         async with aclosing(self._reports(depth(None if page == 1 else kept, page))) as reports:
             async for report in reports:
                 if not report.pending:
+                    if kept and kept.account.pending and report.results:
+                        self._listings.keep(Listing.of(report), self._search, self._run)
                     yield self._keep(self._joined(kept, report), is_latest=not kept), self._name
                 elif not kept and page == 1:
                     listing, name = Listing.of(report), f"{self._name}.{(stage := stage + 1)}"

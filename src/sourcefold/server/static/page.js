@@ -21,7 +21,7 @@ customElements.define("show-findings", class extends HTMLElement {
     heard();
     if (shown && isInUse(shown)) {
       before.remove();
-      if (hasArrived) addLate(shown, arrived);
+      if (hasArrived) addLate(shown);
       else keepingPlace(shown, () => adopt(".account", shown, arrived));
       return;
     }
@@ -41,7 +41,7 @@ function isInUse(section) {
   return Boolean(one(".result", section) && (scrollY > 0 || hasPointed || isTouched));
 }
 
-async function addLate(shown, ranked) {
+async function addLate(shown) {
   const count = all(".result", shown).length;
   try {
     extend(shown, await fetchSection(shown.dataset.address));
@@ -51,7 +51,7 @@ async function addLate(shown, ranked) {
   const added = all(".result", shown).length - count;
   const toast = one(".late");
   one("span", toast).textContent = `${added} late ${added === 1 ? "result is" : "results are"} at the end.`;
-  one("a", toast).href = ranked.dataset.address;
+  one("a", toast).href = one(".ranked", shown).href;
   toast.hidden = added <= 0;
 }
 
@@ -196,6 +196,8 @@ addEventListener("click", (event) => {
     });
   } else if (target.matches(".copy-all")) {
     copy(target, selectedBibtex(target.form), () => "Cannot copy: download it");
+  } else if (target.matches(".dismiss")) {
+    target.parentElement.hidden = true;
   } else if (target.matches(".tick-all")) {
     tickAll(true);
   } else if (target.matches(".further") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
