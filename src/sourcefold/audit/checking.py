@@ -13,7 +13,7 @@ from sourcefold.audit.comparing import Match, compare
 from sourcefold.audit.references import Cited
 from sourcefold.engine.core import Engine, now
 from sourcefold.engine.outcome import combined
-from sourcefold.literature.inquiry import Controls, Inquiry
+from sourcefold.literature.inquiry import Controls, Inquiry, check_names
 from sourcefold.literature.lookup import find_reference, lookup
 from sourcefold.model import Audit, CheckedReference, Difference, Lookup, Outcome, Verdict, Work
 from sourcefold.query.arguments import make_search
@@ -138,19 +138,21 @@ def _notices(work: Work | None) -> list[str]:
 
 class Auditor:
     def __init__(self, engine: Engine, options: AuditOptions) -> None:
+        check_names(options, AuditOptions)
         self._engine, self._progress = engine, options.get("progress")
         self._controls = Controls(timeout=options.get("timeout"), fresh=options.get("fresh", False))
         inquiry = Inquiry(engine, make_search("", {"sources": options.get("sources")}, now()), options)
         inquiry.require(_has_papers, "check references")
+        self._deadline = options.get("deadline")
         self._named = inquiry.search.sources
         self._sources = inquiry.sources(_USUAL, _has_papers)
         self._outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
 
-    async def audit(self, references: Sequence[Cited], within: float | None = None) -> Audit:
-        """What is not done `within` so many seconds is `unchecked`."""
+    async def audit(self, references: Sequence[Cited]) -> Audit:
+        """What is not done by the deadline is `unchecked`."""
         checks = [_Check(each) for each in references]
         with suppress(TimeoutError):
-            async with asyncio.timeout(within):
+            async with asyncio.timeout(self._deadline):
                 await self._look_up(checks)
                 await self._search_for(checks)
         outcomes = [replace(combined(each), total=None, sent="") for _, each in sorted(self._outcomes.items())]

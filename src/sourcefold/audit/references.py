@@ -61,7 +61,7 @@ def read_references(given: References, encoding: str | None = None) -> Reference
     return ReferenceList(_limited((_item(str(at), each) for at, each in enumerate(given, 1)), "the list"))
 
 
-def read_list(text: str, name: str) -> ReferenceList:
+def read_list(text: str, name: str, most: int = MAX_REFERENCES) -> ReferenceList:
     """`text` is a file's content in any format. It is never taken for a path."""
     text = re.sub(r"\r\n?", "\n", text)
     whole = "the text" if name == "line" else name
@@ -73,8 +73,8 @@ def read_list(text: str, name: str) -> ReferenceList:
         if len(text) > _MAX_LIST_CHARS:
             raise UsageError(f"{whole} has more than {_MAX_LIST_CHARS:,} characters; split it") from None
         entries = (_written(f"{name}:{line}", entry) for line, entry in entries_in(text))
-        return ReferenceList(_limited(entries, whole))
-    return ReferenceList(_limited(_records(text, name, file_format), whole), file_format)
+        return ReferenceList(_limited(entries, whole, most))
+    return ReferenceList(_limited(_records(text, name, file_format), whole, most), file_format)
 
 
 def _names_a_file(text: str) -> bool:
@@ -84,12 +84,12 @@ def _names_a_file(text: str) -> bool:
     return text == "-" or Path(text).is_file() or bool(is_file_name and not (" " in text and is_dated(text)))
 
 
-def _limited(references: Iterable[Cited], name: str) -> list[Cited]:
-    listed = [each for each, _ in zip(references, range(MAX_REFERENCES + 1), strict=False)]
+def _limited(references: Iterable[Cited], name: str, most: int = MAX_REFERENCES) -> list[Cited]:
+    listed = [each for each, _ in zip(references, range(most + 1), strict=False)]
     if not listed:
         raise UsageError(f"{name} has no references")
-    if len(listed) > MAX_REFERENCES:
-        raise UsageError(f"{name} has more than {MAX_REFERENCES:,} references; split it")
+    if len(listed) > most:
+        raise UsageError(f"{name} has more than {most:,} references; split it")
     return listed
 
 

@@ -3,7 +3,7 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from copy import deepcopy
 from os import PathLike
 from pathlib import Path
-from typing import Self, Unpack, cast
+from typing import TYPE_CHECKING, Self, Unpack, cast
 
 from msgspec.structs import replace
 
@@ -13,13 +13,22 @@ from sourcefold.engine.batch import BatchProgress, search_each
 from sourcefold.engine.cascade import Stop
 from sourcefold.engine.core import Controls, Engine, now
 from sourcefold.engine.rerank import Rerank
-from sourcefold.model import Page, SourceState, Work
+from sourcefold.model import Audit, Page, SourceState, Work
 from sourcefold.model.navigation import Navigation
 from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.report import Report
 from sourcefold.runtime.metrics import SourceMetrics
+from sourcefold.runtime.tasks import in_thread
 from sourcefold.source import Source
 from sourcefold.store import Store, open_store
+
+if TYPE_CHECKING:
+    from sourcefold.audit.checking import AuditOptions
+    from sourcefold.audit.references import References
+    from sourcefold.literature.collect import CollectOptions
+    from sourcefold.literature.graph import GraphOptions
+    from sourcefold.literature.identifiers import Identifiers
+    from sourcefold.literature.lookup import LookupOptions
 
 
 class SearchOptions(Criteria, Controls, total=False):
@@ -122,6 +131,38 @@ class AsyncClient:
         asked = checked(asked)
         self.engine.deadline(timeout)
         return await read_each(targets, lambda target: self.read(target, timeout=timeout, **asked))
+
+    async def lookup(self, ids: Identifiers, **options: Unpack[LookupOptions]) -> Report:
+        """The works that DOIs, PMIDs, PMCIDs, arXiv ids or links name, in order. See the report's `lookups`."""
+        from sourcefold.literature.lookup import lookup
+
+        return await lookup(self.engine, ids, **options)
+
+    async def references(self, seeds: Identifiers, **options: Unpack[GraphOptions]) -> Report:
+        """The works that `seeds` cite. Those that more seeds share come first."""
+        from sourcefold.literature.graph import references
+
+        return await references(self.engine, seeds, **options)
+
+    async def citations(self, seeds: Identifiers, **options: Unpack[GraphOptions]) -> Report:
+        """The works that cite `seeds`. Those that cite more seeds come first."""
+        from sourcefold.literature.graph import citations
+
+        return await citations(self.engine, seeds, **options)
+
+    async def collect(self, query: str, **options: Unpack[CollectOptions]) -> Report:
+        """Every match, merged. A call that was stopped, or fell short, goes on when it is repeated."""
+        from sourcefold.literature.collect import collect
+
+        return await collect(self.engine, query, **options)
+
+    async def audit(self, references: References, **options: Unpack[AuditOptions]) -> Audit:
+        """A verdict on each reference of a file, a pasted list, or a list of texts or records."""
+        from sourcefold.audit.checking import Auditor
+        from sourcefold.audit.references import read_references
+
+        auditor = Auditor(self.engine, options)
+        return await auditor.audit((await in_thread(read_references, references)).references)
 
     async def replay(self, folder: str | PathLike[str]) -> Report:
         """Run a search that was saved with `record=` again, offline."""

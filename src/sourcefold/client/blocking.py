@@ -5,18 +5,26 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from os import PathLike
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from sourcefold.client.asynchronous import AsyncClient, BatchOptions, SearchOptions
 from sourcefold.client.loop_thread import LoopThread
 from sourcefold.config import Config
 from sourcefold.engine.batch import BatchProgress
-from sourcefold.model import Error, Page, SourceState, Work
+from sourcefold.model import Audit, Error, Page, SourceState, Work
 from sourcefold.model.navigation import Navigation
 from sourcefold.report import Report
 from sourcefold.runtime.metrics import SourceMetrics
 from sourcefold.source import Source
 from sourcefold.store import Store
+
+if TYPE_CHECKING:
+    from sourcefold.audit.checking import AuditOptions
+    from sourcefold.audit.references import References
+    from sourcefold.literature.collect import CollectOptions
+    from sourcefold.literature.graph import GraphOptions
+    from sourcefold.literature.identifiers import Identifiers
+    from sourcefold.literature.lookup import LookupOptions
 
 _starting = threading.RLock()
 _default: Client | None = None
@@ -80,6 +88,21 @@ class Client:
         self, targets: Iterable[str | Work], *, timeout: float | None = None, **asked: Unpack[Navigation]
     ) -> list[Page]:
         return self.call(lambda client: client.read_many(targets, timeout=timeout, **asked))
+
+    def lookup(self, ids: Identifiers, **options: Unpack[LookupOptions]) -> Report:
+        return self.call(lambda client: client.lookup(ids, **options))
+
+    def references(self, seeds: Identifiers, **options: Unpack[GraphOptions]) -> Report:
+        return self.call(lambda client: client.references(seeds, **options))
+
+    def citations(self, seeds: Identifiers, **options: Unpack[GraphOptions]) -> Report:
+        return self.call(lambda client: client.citations(seeds, **options))
+
+    def collect(self, query: str, **options: Unpack[CollectOptions]) -> Report:
+        return self.call(lambda client: client.collect(query, **options))
+
+    def audit(self, references: References, **options: Unpack[AuditOptions]) -> Audit:
+        return self.call(lambda client: client.audit(references, **options))
 
     def replay(self, folder: str | PathLike[str]) -> Report:
         return self.call(lambda client: client.replay(folder))

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from sourcefold.client.asynchronous import AsyncClient, SearchOptions
+from sourcefold.client.literature_arguments import MAX_AUDITED, AuditArguments, GraphArguments, check_count
 from sourcefold.client.reading import citable, navigated, read_each, whole_page
 from sourcefold.client.shown_works import ShownWorks
 from sourcefold.client.tool_arguments import MAX_TARGETS
@@ -18,7 +19,8 @@ from sourcefold.evidence.citations import names_in
 from sourcefold.evidence.joint import Part, check_shares, joined
 from sourcefold.evidence.navigation import checked
 from sourcefold.evidence.quotations import Problem, check_answer
-from sourcefold.model import Description, Page, UsageError, Work
+from sourcefold.model import Audit, Description, Page, UsageError, Work
+from sourcefold.model.jobs import Direction
 from sourcefold.model.navigation import Navigation
 from sourcefold.report import Report
 from sourcefold.runtime.tasks import in_thread
@@ -98,6 +100,32 @@ class Toolkit:
         return Verdict(
             await in_thread(check_answer, answer, works), list(dict.fromkeys(work.id for work in works))
         )
+
+    async def related(self, direction: Direction, asked: GraphArguments, seconds: float) -> Report:
+        seeds = [await self._recalled(name) or name for name in asked.ids]
+        check_count(seeds, MAX_TARGETS)
+        follow = self._client.references if direction == "references" else self._client.citations
+        report = await follow(
+            seeds,
+            since=asked.since or None,
+            until=asked.until or None,
+            limit=asked.limit,
+            sources=asked.sources,
+            deadline=seconds,
+        )
+        await self.shown.keep(report.results)
+        return report
+
+    async def audit(self, asked: AuditArguments, seconds: float) -> Audit:
+        from sourcefold.audit.checking import Auditor
+        from sourcefold.audit.references import read_list
+
+        auditor = Auditor(self._client.engine, {"sources": asked.sources, "deadline": seconds})
+        # Not `client.audit`, which would take a remote caller's text for the name of a file.
+        listed = await in_thread(read_list, asked.references, "line", MAX_AUDITED)
+        audit = await auditor.audit(listed.references)
+        await self.shown.keep(each.work for each in audit.references if each.work)
+        return audit
 
     async def _read(self, asked: Navigation, deadline: float, target: str) -> Page:
         named = await self._recalled(target)

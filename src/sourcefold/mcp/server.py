@@ -15,7 +15,7 @@ from sourcefold._version import __version__
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.client.remote import Arguments, arguments_schema, read_arguments
 from sourcefold.client.tool_arguments import CheckArguments, CiteArguments
-from sourcefold.mcp.tools import ReadCall, ReadManyCall, SearchCall, Tools
+from sourcefold.mcp.tools import AuditCall, RelatedCall, ReadCall, ReadManyCall, SearchCall, Tools
 from sourcefold.model import Error, unknown_name
 
 _INSTRUCTIONS = (
@@ -49,6 +49,8 @@ def _make_server(client: AsyncClient) -> Server[Any]:
         "read_many": _Tool("Read several", tools.read_many, ReadManyCall, reaches_out=True),
         "cite": _Tool("Write references", tools.cite, CiteArguments, reaches_out=True),
         "check": _Tool("Check an answer", tools.check, CheckArguments, reaches_out=False),
+        "related": _Tool("Follow citations", tools.related, RelatedCall, reaches_out=True),
+        "audit": _Tool("Audit references", tools.audit, AuditCall, reaches_out=True),
         "sources": _Tool("List the sources", tools.sources, Arguments, reaches_out=False),
     }
     listed = [tool.listed_as(name) for name, tool in table.items()]

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 
 from sourcefold.client.asynchronous import AsyncClient
+from sourcefold.client.literature_arguments import LONGEST_CALL, AuditArguments, GraphArguments
 from sourcefold.client.remote import Arguments, Queries, SearchArguments
 from sourcefold.client.tool_arguments import (
     Budget,
@@ -26,6 +27,7 @@ from sourcefold.evidence.layout import defused
 from sourcefold.evidence.navigation import DEFAULT_BUDGET, checked
 from sourcefold.formats.sources import billing
 from sourcefold.model import Error, SourceState
+from sourcefold.model.jobs import Direction
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.text.cleaning import duration
 
@@ -56,6 +58,15 @@ class ReadManyCall(Arguments, frozen=True, kw_only=True):
     targets: Targets
     question: Question = ""
     section: SectionName = ""
+    budget: Budget = DEFAULT_BUDGET
+
+
+class RelatedCall(GraphArguments, frozen=True, kw_only=True):
+    direction: Annotated[Direction, Meta(description="What they cite, or what cites them.")] = "citations"
+    budget: Budget = DEFAULT_BUDGET
+
+
+class AuditCall(AuditArguments, frozen=True, kw_only=True):
     budget: Budget = DEFAULT_BUDGET
 
 
@@ -114,6 +125,20 @@ class Tools:
         if not verdict.cited:
             return "Nothing was checked: the answer cites no work that a tool returned. Cite by [id]."
         return f"No problems, with {counted(len(verdict.cited), 'work')} cited. Paraphrases are not checked."
+
+    async def related(self, call: RelatedCall) -> str:
+        """Follow papers' citations or references. Works that more of them share come first."""
+        report = await self._toolkit.related(call.direction, call, LONGEST_CALL)
+        context = await in_thread(report.context, call.budget)
+        if report.status == "failed":
+            raise Error(context)
+        return context
+
+    async def audit(self, call: AuditCall) -> str:
+        """Check that references exist, have the right authors, year and DOI, and are not retracted."""
+        from sourcefold.mcp.audit_block import audit_block
+
+        return await in_thread(audit_block, await self._toolkit.audit(call, LONGEST_CALL), call.budget)
 
     async def sources(self, call: Arguments) -> str:
         """List the sources that `search` can name, with what each covers and whether it is resting."""

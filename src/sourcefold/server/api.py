@@ -38,6 +38,8 @@ from sourcefold.engine.batch import search_each
 from sourcefold.evidence.navigation import DEFAULT_BUDGET
 from sourcefold.model import Page, SafeSearch, SourceState, UsageError
 from sourcefold.report import Report
+from sourcefold.server.arguments import arguments_of
+from sourcefold.server.literature_api import LiteratureApi
 from sourcefold.server.openapi import Endpoint
 from sourcefold.server.replies import json_reply
 
@@ -115,6 +117,7 @@ class Api:
             Endpoint("/v1/read/many", self.read_many, list[Page], ReadManyRequest),
             Endpoint("/v1/cite", self.cite, Citations, CiteRequest),
             Endpoint("/v1/check", self.check, Verdict, CheckArguments),
+            *LiteratureApi(client, self._toolkit).endpoints,
             Endpoint("/v1/sources", self.sources, list[SourceState]),
         ]
 
@@ -127,7 +130,7 @@ class Api:
 
     async def search_many(self, request: Request) -> Response:
         """Several searches under one timeout: a report for each query, in order. Each fails alone."""
-        asked = await _arguments(request, BatchRequest)
+        asked = await arguments_of(request, BatchRequest)
         if not any(queries := [asked.query, *asked.queries]):
             raise UsageError("give the queries as a list, in `queries`")
         each = search_each(self._client.engine, queries, self._options(asked), complete=False)
@@ -137,7 +140,7 @@ class Api:
 
     async def context(self, request: Request) -> Response:
         """Search, and pack the passages that best answer the queries into a block for a prompt."""
-        asked = await _arguments(request, ContextRequest)
+        asked = await arguments_of(request, ContextRequest)
         queries, options = [asked.query, *asked.queries], self._options(asked)
         return json_reply(await self._toolkit.context(queries, options, asked.budget, links=asked.links))
 
@@ -158,33 +161,33 @@ class Api:
 
     async def read(self, request: Request) -> Response:
         """The main text of a page or a paper, a part of it, or the passages that answer a question."""
-        asked = await _arguments(request, ReadRequest)
+        asked = await arguments_of(request, ReadRequest)
         return json_reply(
             await self._toolkit.read(asked.url, navigation(asked), self._within_bounds(asked.timeout))
         )
 
     async def read_many(self, request: Request) -> Response:
         """Several reads under one timeout: a page for each, in order. One that fails has an `error`."""
-        asked = await _arguments(request, ReadManyRequest)
+        asked = await arguments_of(request, ReadManyRequest)
         timeout = self._within_bounds(asked.timeout)
         return json_reply(await self._toolkit.read_many(asked.targets, navigation(asked), timeout))
 
     async def cite(self, request: Request) -> Response:
         """References, from the sources' own records."""
-        asked = await _arguments(request, CiteRequest)
+        asked = await arguments_of(request, CiteRequest)
         text = await self._toolkit.cite(asked.ids, asked.format, self._within_bounds(asked.timeout))
         return json_reply(Citations(asked.format, text))
 
     async def check(self, request: Request) -> Response:
         """An answer's citations and quotations, checked against the works that this server has given."""
-        return json_reply(await self._toolkit.check((await _arguments(request, CheckArguments)).answer))
+        return json_reply(await self._toolkit.check((await arguments_of(request, CheckArguments)).answer))
 
     async def sources(self, request: Request) -> Response:
         """Each source, with its key's state, its limits and any cool-down."""
         return json_reply(await self._client.sources())
 
     async def _asked(self, request: Request) -> tuple[str, SearchOptions]:
-        asked = await _arguments(request, SearchRequest)
+        asked = await arguments_of(request, SearchRequest)
         return asked.query, self._options(asked)
 
     def _options(self, asked: SearchRequest) -> SearchOptions:
@@ -200,23 +203,3 @@ class Api:
         return b"event: %b\ndata: %b\n\n" % (name, msgspec.json.encode(report))
 
 
-async def _arguments[R: Arguments](request: Request, shape: type[R]) -> R:
-    """From the query string and, for a POST, a JSON body."""
-    given: dict[str, Any] = {}
-    for name, value in request.query_params.multi_items():
-        if list_fields(shape).get(name):
-            given.setdefault(name, []).append(value)
-        elif name == "native" and "=" in value and not value.startswith("{"):
-            source, _, text = value.partition("=")
-            given[name] = (
-                {**earlier, source: text} if isinstance(earlier := given.get(name, {}), dict) else value
-            )
-        elif given.setdefault(name, value) != value:
-            raise UsageError(f"{name!r} is given twice")
-    if request.method == "POST":
-        try:
-            # PowerShell starts a UTF-8 file with a byte-order mark.
-            given |= msgspec.json.decode((await request.body()).decode("utf-8-sig"), type=dict[str, Any])
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise UsageError(f"the body must be a JSON object: {error}") from None
-    return read_arguments(given, shape)
