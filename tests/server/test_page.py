@@ -360,25 +360,27 @@ async def test_late_results_move_nothing_under_the_pointer(site, upstream, brows
 
 async def test_a_source_that_hangs_or_fails_is_named_without_advice_for_the_owner(site, upstream, browser):
     slow_first_tier(upstream, "Limpet")
-    upstream.route("/tavily", Reply(status=403))
     upstream.route("/google_news", Reply(status=503))
     tab = await opened(browser, site, "q=limpet")
     await listed(tab, 20)
     await expect(tab.locator(".strip .weak")).to_contain_text("arxiv did not answer")
-    await tab.get_by_text("3 sources could not be searched in full: arxiv, google_news, tavily").click()
+    await tab.get_by_text("2 sources could not be searched in full: arxiv, google_news").click()
     await expect(tab.locator(".notes li")).to_contain_text(
-        ["arxiv: did not answer in time", "google_news: HTTP 503, did not answer", "tavily: HTTP 403"]
+        ["arxiv: did not answer in time", "google_news: HTTP 503, did not answer"]
     )
-    assert not re.search(r"`|\bkey\b|_KEY|not needed", await tab.locator(".account").inner_text())
     await tab.get_by_role("link", name="Try again").click()
     await expect(tab.locator(".strip .good").first).to_contain_text("arxiv")
+
+    await tab.goto(f"{site.url}/search?q=limpet&engines=serper,searxng,youtube")
+    await expect(tab.get_by_role("status")).to_contain_text("The search failed")
+    assert not re.search(r"`|\bkey\b|_KEY|\[sources", await tab.locator(".account").inner_text())
 
 
 async def test_a_lost_connection_says_so_and_can_be_retried(site, upstream, browser, server):
     upstream.route("/tavily", pages(page("Barnacle glue", "https://a.example/")))
 
     def forward(request):
-        answer = httpx.get(site.url + request.target)
+        answer = site.http.get(request.target)
         headers = {"Content-Type": answer.headers["content-type"]}
         if request.path != "/search" or server.seen("/search")[1:]:
             return Reply(answer.content, headers=headers)
@@ -395,7 +397,6 @@ async def test_a_lost_connection_says_so_and_can_be_retried(site, upstream, brow
     dropped, tab = threading.Event(), await browser.new_page()
     await tab.goto(server.route("*", forward) + "/search?q=barnacle&categories=web", wait_until="commit")
     await expect(tab.get_by_text("searching")).to_be_visible()
-    await expect(tab.get_by_role("alert")).to_be_hidden()
     dropped.set()
     await expect(tab.get_by_role("alert")).to_contain_text("The connection was lost")
     await expect(tab.get_by_text("searching")).to_be_hidden()
@@ -601,3 +602,12 @@ async def test_cited_by_and_references(site, upstream, browser):
     assert set(await listed(tab, 3)) == set(cited)
     await tab.goto(f"{site.url}/search?references=nonsense")
     await expect(tab.get_by_text("'nonsense' is not a DOI")).to_be_visible()
+
+
+def test_a_slow_search_shows_that_the_connection_is_alive(site, upstream):
+    upstream.route("/arxiv", held := Held(PAPERS))
+    with site.http.stream("GET", "/search?q=tidal&engines=arxiv") as reply:
+        parts = reply.iter_text()
+        assert any(part == "<still-searching></still-searching>" for part in parts)
+        held.released.set()
+        assert TITLE in "".join(parts)

@@ -135,7 +135,10 @@ async function showMore(link) {
 const SILENCE_MS = 3500;
 let silence;
 
-const reportLoss = (isLost) => document.body.classList.toggle("is-lost", isLost);
+function reportLoss(isLost) {
+  document.body.classList.toggle("is-lost", isLost);
+  one(".lost").hidden = !isLost;
+}
 
 // The server sends this element every second until the final list. If one comes after all, the report is withdrawn.
 customElements.define("still-searching", class extends HTMLElement {
