@@ -10,6 +10,7 @@ from sourcefold.text.urls import host, web_url
 
 _GOOGLE_NEWS = "news.google.com"
 _RESOLVERS = ("doi.org", "dx.doi.org")
+_ANY_MARK = re.compile(r"[#*|`\[<\\]|^[-+>] ")
 # A snippet is on one line and may be cut anywhere, so these marks no longer stand where Markdown has them.
 _STRANDED_MARKS = re.compile(
     r"^# |(?<!\S)(?:#{2,6} |#(?= [A-Z\[])|```\w*|\*\*(?=[A-Z][a-z]))|(?<=[\w!?.:])\*\*(?=[.,:;]?(?: \D|$))"
@@ -24,7 +25,7 @@ _CELL_BORDERS = re.compile(r" ?\|[ |]*+")
 
 def snippet(work: Work) -> str:
     """Web services cut snippets from a page's Markdown. Abstracts are plain, and keep every sign."""
-    if work.kind == "paper" and work.authors:
+    if (work.kind == "paper" and work.authors) or not _ANY_MARK.search(work.snippet):
         return work.snippet
     text = _STRANDED_MARKS.sub("", _CUT_OR_RELATIVE_LINK.sub(r"\1", plain_text(work.snippet)))
     if _TABLE_RULE.search(text):
