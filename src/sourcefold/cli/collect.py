@@ -75,14 +75,14 @@ def command(
             for tally in tallies:
                 emit(_counted(tally) + "\n", stdout if dry_run else sys.stderr)
             if dry_run:
-                return int(any(tally.total is None for tally in tallies))
+                return 0 if opened.is_counted else 1
             with _progress_bars(tallies) as show:
                 report = await opened.fetch(show)
             # Written before the block ends, so that nothing is lost if this fails.
             if account_path:
                 _save_account(report, account_path)
             if file:
-                save(file, render(report, chosen, budget, style).encode())
+                save(file, render(report, chosen, budget, style))
             else:
                 emit(render(report, chosen, budget, style), stdout)
         _sum_up(report, chosen if not file and chosen == "text" else "")
