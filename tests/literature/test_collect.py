@@ -119,13 +119,26 @@ async def test_a_passing_failure_is_tried_again_and_a_source_that_is_down_is_a_s
     assert "HTTP 503" in account(report).inputs[1].shortfall
 
 
-async def test_records_that_pubmed_leaves_out_are_fetched_by_the_next_run(catalogues, call):
-    services = catalogues(PAPERS[:250])
+async def test_a_record_that_pubmed_leaves_out_stops_no_other_and_is_fetched_by_the_next_run(
+    catalogues, call
+):
+    services = catalogues(PAPERS)
     withheld = services.services["pubmed"].index.pop("7")
     first = await call(collect, services, "otters", sources="pubmed")
-    assert (first.status, len(first.results)) == ("partial", 249)
+    assert (first.status, len(first.results)) == ("partial", len(PAPERS) - 1)
     services.services["pubmed"].index["7"] = withheld
-    assert titles(await call(collect, services, "otters", sources="pubmed")) == expected(PAPERS[:250])
+    assert titles(await call(collect, services, "otters", sources="pubmed")) == expected(PAPERS)
+
+
+async def test_cursors_that_go_round_in_a_circle_end_in_a_shortfall(catalogues, call):
+    services = catalogues()
+    services.faults["semantic_scholar"] = lambda seen: {
+        "total": 5,
+        "token": "a" if seen.params.get("token") == "b" else "b",
+        "data": [{"paperId": "p", "title": "Otters"}],
+    }
+    report = await call(collect, services, "otters", sources="semantic_scholar")
+    assert (report.status, services.requests.total()) == ("partial", 4)
 
 
 @pytest.mark.parametrize("name", ["pubmed", "openalex", "semantic_scholar"])

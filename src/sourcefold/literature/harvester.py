@@ -40,6 +40,8 @@ class Harvester:
         self._so_far = counted
         """The outcome of the count, with that of each saved page added."""
         self._failed: Outcome | None = None
+        self._is_down = False
+        self._asked: set[Harvest] = set()
         self._queue: deque[Pending] = deque()
         harvesting = inquiry.adapter(name).harvesting
         assert harvesting
@@ -91,7 +93,7 @@ class Harvester:
                 done, running = await asyncio.wait(running, return_when="FIRST_COMPLETED")
                 for task in done:
                     task.result()
-                if self._failed and is_down(self._failed):
+                if self._is_down:
                     self._queue.clear()
                 on_page()
         finally:
@@ -118,19 +120,21 @@ class Harvester:
         )
 
     async def _fetch(self, id: int, job: Harvest) -> None:
+        self._asked.add(job)
         result = await self._ask(job)
         if result.outcome.error or result.is_incomplete:
             # The page stays pending, so that the next run asks for it again.
             reason = Failure("unavailable", "; ".join(result.outcome.notes), True)
             self._failed = result.outcome if result.outcome.error else replace(result.outcome, error=reason)
+            self._is_down |= is_down(result.outcome)
             self.retrieved += self._saved.save(self.counted, result.found, None, ())[0]
             return
         narrower = [] if job.cursor else self._narrower(job.window, result.outcome.total or 0)
         if not narrower:
             self._so_far = combined([self.counted, result.outcome])
-        following = narrower or [
-            replace(job, cursor=cursor) for cursor in result.cursors if cursor != job.cursor
-        ]
+        pages = (replace(job, cursor=cursor) for cursor in result.cursors)
+        # A service that repeats a cursor would otherwise be asked without end.
+        following = narrower or [page for page in pages if page not in self._asked]
         added, pending = self._saved.save(self.counted, () if narrower else result.found, id, following)
         self.retrieved += added
         self._queue += pending
