@@ -1,7 +1,8 @@
 """Accuracy, time and scaling of `sourcefold.dedupe` on labelled corpora.
 
-    python benchmarks/dedup.py [accuracy] [others] [review] [held-out] [noise] [scaling] [search] [--bib-dedupe PYTHON]
+    python benchmarks/dedup.py [PART ...] [--bib-dedupe PYTHON]
 
+The parts are accuracy, others, review, held-out, noise, scaling and search.
 PYTHON is an interpreter that has bib-dedupe installed. Times are CPU seconds of one process.
 """
 
@@ -217,7 +218,7 @@ def report_review() -> None:
 
 
 def report_held_out() -> None:
-    """Each set at the bar of points that does best on the other eight, where a work lost costs 0.002 of F1."""
+    """Each set at the bar of points that is best on the others, if a work lost costs 0.002 of F1."""
     from unittest.mock import patch
 
     sets = {name: load(name) for name in (*SETS, *OTHER_SETS)}

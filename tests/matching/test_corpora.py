@@ -34,8 +34,27 @@ def comparisons(monkeypatch):
 @pytest.mark.shared
 def test_accuracy_on_the_labelled_sets():
     results = scores(map(benchmark.load, benchmark.SETS))
-    assert sum(found.f1 for found in results) / len(results) >= 0.978
+    assert sum(found.f1 for found in results) / len(results) >= 0.979
     assert sum(found.works_lost for found in results) <= 3
+
+
+@pytest.mark.shared
+@pytest.mark.parametrize(
+    ("name", "f1", "lost"), [("srsr-hard", 0.97, 4), ("cora", 0.86, 17), ("preprints-arxiv", 0.98, 2)]
+)
+def test_accuracy_on_the_hard_sets(name, f1, lost):
+    [found] = scores([benchmark.load(name)])
+    assert found.f1 >= f1
+    assert found.works_lost <= lost
+
+
+@pytest.mark.shared
+@pytest.mark.parametrize("name", benchmark.REVIEW_SETS)
+def test_a_short_list_of_doubts_has_half_of_the_missed_pairs(name):
+    records = benchmark.load(name)
+    asked, missed, listed = benchmark.review(records)
+    assert asked <= 0.03 * len(records)
+    assert 2 * listed >= missed
 
 
 @pytest.mark.shared

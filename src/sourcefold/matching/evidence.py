@@ -32,17 +32,18 @@ _FOR_LENGTH = 0, 0, 20, 40, 45, 50, 60
 # Each grade has the least agreement that earns it.
 _AUTHORS = (
     (0.8, "one list of authors is within the other", 30),
-    (0.5, "most authors in common", 20),
+    (0.6, "most authors in common", 20),
+    (0.5, "half of the authors in common", 1),
     (0.001, "few authors in common", -20),
     (0, "no author in common", -25),
 )
 _NEW_TITLE = (
     (0.75, "similar title", 70),
-    (0.6, "reworded title", 55),
+    (0.6, "reworded title", 60),
     (0.4, "new title", 40),
     (0, "new title", 15),
 )
-_ABSTRACTS = (0.75, "same abstract", 50), (0.5, "abstracts partly differ", -20), (0, "abstracts differ", -60)
+_ABSTRACTS = (0.75, "same abstract", 50), (0.5, "abstracts partly differ", -25), (0, "abstracts differ", -60)
 
 
 def weigh(a: Profile, b: Profile) -> Findings:
@@ -94,8 +95,10 @@ def _retitling(a: Profile, b: Profile) -> Findings:
     """What shows an article to be a preprint under a new title, and not the same team's next paper."""
     found, team = _grade(overlap(a.title, b.title), _NEW_TITLE), team_agreement(a, b)
     # The larger the team, the less likely that just these people wrote two papers on one subject.
-    if team >= 0.8 and min(len(a.names), len(b.names)) >= 5:
+    if (size := min(len(a.names), len(b.names))) >= 5 and team >= 0.8:
         found["a large team"] = 20
+    elif size < 3:
+        found["a small team"] = -5
     if 0 < team < 1 and not same_lead(a, b):
         found["another first author"] = -45
     return found

@@ -41,7 +41,7 @@ class Forest(Partition):
         super().__init__(len(profiles))
         self._profiles, self._sizes = profiles, sizes
         self._witnesses: dict[int, list[int]] = {}
-        self._years: dict[int, Counter[int | None]] = {}
+        self._years: dict[int, dict[int | None, int]] = {}
         self._conflict, self._part_ways = cache(judge.conflict), cache(judge.part_ways)
 
     def grow(self, links: list[tuple[int, Join]], last: bool = False) -> Iterator[Join]:
@@ -105,7 +105,7 @@ class Forest(Partition):
         nodes = [*self._witnesses.pop(first, (first,)), *self._witnesses.pop(second, (second,))]
         years: Counter[int | None] = Counter()
         for root in (first, second):
-            years.update(self._years.pop(root, None) or {self._profiles[root].year: self._sizes[root]})
+            years.update(self._years.pop(root, {self._profiles[root].year: self._sizes[root]}))
         most = max(years[year] if year else 0 for year in years)
         stated: set[object] = set()
         witnesses: list[int] = []

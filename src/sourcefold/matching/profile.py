@@ -28,7 +28,7 @@ _PREPRINT_VENUE = re.compile(r"rxiv|^corr\b|\bssrn\b|research square|preprint")
 _DOI_VERSION = re.compile(r"[./_-]v\d+$")
 # eLife, the F1000 journals and the Cochrane Library give each revision of an article a DOI.
 _REVISED_DOI = re.compile(
-    r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?(\d{1,3}))?"
+    r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?([1-9]\d?))?"
 )
 _COCHRANE_NUMBER = re.compile(r"\b((?:cd|mr)\d{6})\b", re.I)
 # A citation that was split badly: "Gamma (1995). Title".

@@ -8,7 +8,7 @@ from sourcefold.matching.agreement import same_place
 from sourcefold.matching.evidence import weigh
 from sourcefold.matching.forest import Join, Partition
 from sourcefold.matching.identifiers import identifiers_conflict, shared_id
-from sourcefold.matching.likeness import own_words
+from sourcefold.matching.likeness import likeness, own_words
 from sourcefold.matching.profile import Profile
 from sourcefold.model import UsageError
 
@@ -72,7 +72,7 @@ class Verdict(Partition):
         asked = defaultdict(list)
         for first, second, a, b in compared:
             roots = self.root(first), self.root(second)
-            if a.may_be_paper and b.may_be_paper and self._is_open(*roots):
+            if self._is_open(*roots) and a.may_be_paper and b.may_be_paper and _resemble(a, b):
                 found = _findings(a, b)
                 asked[min(roots), max(roots)].append((found, sum(found.values()), first, second))
         shown = [max(each, key=lambda pair: (len(pair[0]), pair[1])) for each in asked.values()]
@@ -82,6 +82,10 @@ class Verdict(Partition):
 
     def _is_open(self, first: int, second: int) -> bool:
         return first != second and second not in map(self.root, self._parted.get(first, ()))
+
+
+def _resemble(a: Profile, b: Profile) -> bool:
+    return bool(likeness(a.title, b.title) or a.preprint != b.preprint or same_place(a, b) or shared_id(a, b))
 
 
 def _findings(a: Profile, b: Profile) -> dict[str, int]:
@@ -94,7 +98,7 @@ def _findings(a: Profile, b: Profile) -> dict[str, int]:
     if a.year and b.year and not a.same_year(b) and a.preprint == b.preprint:
         found[f"years differ ({a.year}, {b.year})"] = -20
     if a.hit.venue and b.hit.venue and "same venue" not in found and a.preprint == b.preprint:
-        found["venues differ"] = -45
+        found["venues differ"] = -65
     if None not in (a.volume, b.volume) and a.volume != b.volume:
         found[f"volumes differ ({a.hit.volume}, {b.hit.volume})"] = -20
     if a.pages and b.pages and not same_place(a, b):
@@ -106,7 +110,7 @@ def _findings(a: Profile, b: Profile) -> dict[str, int]:
     if a.title.marks.notice != b.title.marks.notice:
         found["one is an erratum, reply or comment"] = 0
     if a.recurring or b.recurring:
-        found["many works have such a title"] = -30
+        found["many works have such a title"] = -20
     return found
 
 

@@ -27,11 +27,12 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
 def facts_of(work: Work, hits: Sequence[Hit]) -> Facts:
     stages = {version.stage for version in work.versions}
     days = (str(hit.extra.get("updated", ""))[:10] for hit in hits if hit.type == "preprint")
+    revisions = [hit.revision for hit in hits] + [version.revision for version in work.versions]
     return Facts(
         preprint="preprint" in stages,
         published="published" in stages,
         retracted=bool(work.retracted),
-        revision=latest_revision(each.revision or "" for each in (*hits, *work.versions)),
+        revision=latest_revision(filter(None, revisions)),
         revised_on=max(days, default=""),
     )
 
