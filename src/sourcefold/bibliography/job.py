@@ -1,12 +1,10 @@
 """The whole of `sourcefold dedupe`: files in, one list out."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import combinations
 from pathlib import Path
 
-from sourcefold.bibliography.bibtex import BibTeX
 from sourcefold.bibliography.file_format import (
     Fields,
     FileFormat,
@@ -17,13 +15,11 @@ from sourcefold.bibliography.file_format import (
 )
 from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.bibliography.groups import Described, described
-from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
 from sourcefold.bibliography.mappings import about_new_works
 from sourcefold.bibliography.meaning import as_hit
 from sourcefold.bibliography.merge import merged_fields
 from sourcefold.bibliography.review_file import ReviewFile, record_id
-from sourcefold.bibliography.ris import Ris
-from sourcefold.bibliography.table import Table
+from sourcefold.bibliography.writers import writer_for
 from sourcefold.formats.account import Account, Input, account_of
 from sourcefold.formats.citations.keys import citation_key
 from sourcefold.formats.wording import counted
@@ -34,15 +30,6 @@ from sourcefold.model import Found, UsageError, Work
 from sourcefold.text.cleaning import visible
 from sourcefold.text.retractions import says_retracted
 
-_WRITERS: dict[str, type[Writable]] = {each.name: each for each in (Ris, BibTeX, JsonLines, JsonArray, Csl)}
-_SUFFIXES = {
-    ".bib": "bibtex",
-    ".ris": "ris",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".jsonl": "jsonl",
-    ".json": "json",
-}
 _RECORDS_PER_STEP = 500
 
 Progress = Callable[[str, int, int | None], None]
@@ -62,7 +49,10 @@ class Deduplication:
         self._library_start = 0
         self._formats: list[FileFormat] = []
         self._found: list[Found] = []
-        self._groups: list[Group] = []
+        self._groups: list[list[int]] = []
+        """The indexes of each work's records, all in order of appearance."""
+        self._matched: dict[int, Group] = {}
+        """By the index of the first record."""
         self._doubts: list[Doubt] = []
         self._progress = progress
 
@@ -102,52 +92,38 @@ class Deduplication:
                 f"{review.path}:{decisions[error.decision].line}: these records are marked as different, "
                 "but other rows make them the same work"
             ) from None
-        self._groups = sorted(groups, key=lambda each: min(each.members))
+        self._matched = {min(each[0]): each for each in groups}
+        self._groups = sorted(sorted(members) for members, _ in groups)
 
     def output(self, named: str | None, path: Path | None) -> Writable:
-        """The format that is named, or else that of the output's suffix, or else that of the first input."""
-        own = [each for each in self._formats if isinstance(each, Writable)]
-        name = named or (_SUFFIXES.get(path.suffix.lower()) if path else None)
-        if name is None or (not named and name == "json" and own and isinstance(own[0], Csl)):
-            return own[0] if own else Ris()
-        if name not in ("csv", "tsv"):
-            return _WRITERS[name]()
-        table = next((each for each in own if isinstance(each, Table)), Table())
-        if (name == "tsv") != (table.delimiter == "\t"):
-            table.delimiter = "\t" if name == "tsv" else ","
-        return table
+        return writer_for(named, path, self._formats)
 
     def merged(self, output: Writable, *, origins: bool = False) -> str:
         """The new works. With `origins`, each names the files that have it."""
         new = [each for each in self._groups if not self._in_library(each)]
         works = self._works([each for each in new if self._needs_work(each)])
         merged: list[Fields] = []
-        for each in new:
+        for indexes in new:
             if len(merged) % _RECORDS_PER_STEP == 0:
                 self._progress("Merging", len(merged), len(new))
-            indexes = sorted(each.members)
             fields = merged_fields(works.get(indexes[0]), [self.entries[index] for index in indexes], output)
             if origins:
                 output.add_list(fields, "found_in", distinct([self._file_name(index) for index in indexes]))
             merged.append(fields)
-        output.give_keys(
-            merged, lambda at: citation_key(self._all_works[min(new[at].members)]), self.problems.append
-        )
+        output.give_keys(merged, lambda at: citation_key(self._all_works[new[at][0]]), self.problems.append)
         return output.write(merged, self._formats) if merged or self._formats else ""
 
     def groups(self) -> Iterator[Described]:
         """The works that have duplicates, unless all of those are in the library."""
-        groups = [each for each in self._groups if each.joins and self._in_inputs(each)]
-        for each, (work, indexes) in zip(groups, works_of(self._found, groups), strict=True):
+        groups = [each for each in self._groups if len(each) > 1 and self._in_inputs(each)]
+        for work, indexes in works_of(self._found, [self._matched[each[0]] for each in groups]):
             members = [(self.entries[index], self._file_name(index)) for index in indexes]
-            yield described(work, members, self._in_library(each))
+            yield described(work, members, self._in_library(sorted(indexes)))
 
     def account(self) -> Account:
         inputs = self._files[: len(self._files) - self._library_files]
         groups = list(filter(self._in_inputs, self._groups))
-        holders = (
-            [self._file_at(index) for index in each.members if index < self._library_start] for each in groups
-        )
+        holders = ([self._file_at(index) for index in each if index < self._library_start] for each in groups)
         known = sum(map(self._in_library, groups)) if self._library_files else None
         return account_of(inputs, holders, already_known=known)
 
@@ -155,10 +131,8 @@ class Deduplication:
         """Add the pairs that the file does not ask about yet, and say how the review stands."""
         # The file is read again, since a person may have saved it while the records were matched.
         review = ReviewFile(path)
-        doubts = about_new_works(
-            self._doubts, (list(each.members) for each in self._groups), self._library_start
-        )
-        work_at = {index: at for at, each in enumerate(self._groups) for index in each.members}
+        doubts = about_new_works(self._doubts, self._groups, self._library_start)
+        work_at = {index: at for at, each in enumerate(self._groups) for index in each}
         work_of = {each: work_at[index] for index, each in enumerate(self._ids)} if review.rows else {}
         present = [row for row in review.rows if all(each in work_of for each in row.ids)]
         # Further inputs can change which of a work's records stands for it.
@@ -189,48 +163,26 @@ class Deduplication:
         """A new key depends on the work's id, which is only unique if all works are named together."""
         return self._works(self._groups)
 
-    def _works(self, groups: Sequence[Group]) -> dict[int, Work]:
+    def _works(self, groups: list[list[int]]) -> dict[int, Work]:
         """By the index of the first record."""
-        return {min(indexes): work for work, indexes in works_of(self._found, groups)}
+        works = works_of(self._found, [self._matched[each[0]] for each in groups])
+        return {min(indexes): work for work, indexes in works}
 
-    def _needs_work(self, records: Group) -> bool:
+    def _needs_work(self, indexes: list[int]) -> bool:
         """Most records are alone and are written as they were read, so nothing has to be chosen for them."""
-        if records.joins:
+        if len(indexes) > 1:
             return True
-        [index] = records.members
-        hit = self._found[index].hit
+        hit = self._found[indexes[0]].hit
         return bool(hit.retracted) or says_retracted(hit.title, True) or says_retracted(hit.title, False)
 
-    def _in_inputs(self, records: Group) -> bool:
-        return not self._library_files or min(records.members) < self._library_start
+    def _in_inputs(self, indexes: list[int]) -> bool:
+        return indexes[0] < self._library_start
 
-    def _in_library(self, records: Group) -> bool:
-        return self._library_files > 0 and max(records.members) >= self._library_start
+    def _in_library(self, indexes: list[int]) -> bool:
+        return indexes[-1] >= self._library_start
 
     def _file_at(self, index: int) -> int:
         return bisect(self._starts, index) - 1
 
     def _file_name(self, index: int) -> str:
         return self._files[self._file_at(index)].name
-
-
-def check_paths(inputs: Sequence[str], outputs: Mapping[str, Path | None]) -> None:
-    """`outputs` are by the option that names them."""
-    named = {option: path for option, path in outputs.items() if path}
-    for option, path in named.items():
-        if any(_are_one_file(path, Path(each)) for each in inputs):
-            raise UsageError(f"{option} {path} is one of the input files; choose another name")
-        if not path.parent.is_dir():
-            raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
-        if path.suffix.lower() in (".xls", ".xlsx", ".gz"):
-            endings = {"--review": [".csv"], "--account": [".md", ".json"]}.get(option, _SUFFIXES)
-            raise UsageError(
-                f"cannot write a {path.suffix} file; end the name with one of {', '.join(endings)}"
-            )
-    for (option, path), (other, its_path) in combinations(named.items(), 2):
-        if _are_one_file(path, its_path):
-            raise UsageError(f"{option} and {other} are the same file; give each its own")
-
-
-def _are_one_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()

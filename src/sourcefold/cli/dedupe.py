@@ -72,8 +72,9 @@ def command(
     EndNote and RefWorks; - is standard input. Exits with 1 if a record could not be read and was left out.
     """
     from sourcefold.bibliography.groups import written_groups
-    from sourcefold.bibliography.job import Deduplication, check_paths
+    from sourcefold.bibliography.job import Deduplication
     from sourcefold.bibliography.review_file import ReviewFile
+    from sourcefold.bibliography.writers import check_paths, encoded
     from sourcefold.config import load
     from sourcefold.formats.account import account_file, summary_lines
     from sourcefold.matching.records import collector_paused
@@ -105,9 +106,7 @@ def command(
     for problem in problems:
         warn(f"{problem.place}: {'left out: ' * problem.left_out}{problem.message}")
     if output:
-        # Without a byte order mark, Excel reads UTF-8 as a legacy encoding.
-        needs_mark = syntax.name == "csv" and not merged.isascii()
-        save(output, merged.encode("utf-8-sig" if needs_mark else "utf-8", "backslashreplace"))
+        save(output, encoded(merged, syntax))
     if account:
         save(account, account_file(counts, account))
     emit(visible(shown) if sys.stdout.isatty() else shown)
