@@ -27,7 +27,6 @@ from sourcefold.matching.records import author_from
 from sourcefold.model import Author, UsageError
 from sourcefold.text.names import has_parts
 
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 _CSL_FIELDS = {"keywords": "keyword", "note": "note", "publisher": "publisher", "language": "language"}
 
 
@@ -192,6 +191,14 @@ def _decoded(text: str) -> Any:
     except ValueError:
         # The slower parser also takes the NaN that pandas writes for an empty cell, and places its errors.
         return json.loads(text, parse_constant=lambda _: None)
+
+
+def _encode(value: Any) -> str:
+    try:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    except UnicodeEncodeError:
+        # An input's escapes can leave half of a surrogate pair in a text.
+        return json.dumps(value, ensure_ascii=False)
 
 
 def _works_in(document: Fields) -> list[Any] | None:

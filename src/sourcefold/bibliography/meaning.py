@@ -17,6 +17,7 @@ _MAY_HOLD_MORE = frozenset({"published", "issued", "url", "open_access_url", "is
 _TEXTS = {slot: slot for slot in ("title", "venue", "volume", "issue", "pages", "issued")}
 _TEXTS |= {"abstract": "snippet", "publisher": "publisher", "series": "series", "edition": "edition"}
 _LISTS = {"authors": "authors", "editors": "editors", "isbn": "isbns"}
+_MENTIONING = frozenset({"citation", "named_ids"})
 _RANGES = ("pages", "issue")
 _DAMAGED = "as_dates"
 """Ranges that a spreadsheet made into dates. They are evidence for matching, but are never cited."""
@@ -30,19 +31,20 @@ def understand(meanings: Iterable[tuple[str, str, Any]]) -> tuple[Record, tuple[
     held: dict[str, Any] = {}
     mentioned: Record = {}
     for slot, name, value in meanings:
-        if slot == "venue" and "Date of Publication" in value:
-            slot = "citation"
-        if slot in ("citation", "named_ids"):
-            mentioned = (clean(slot, value) or {}) | mentioned
+        if not value:
             continue
-        if slot not in record and value and (cleaned := clean(slot, value)):
+        if slot in _MENTIONING or (slot == "venue" and "Date of Publication" in value):
+            mentioned = (clean("citation" if slot == "venue" else slot, value) or {}) | mentioned
+        elif slot in record:
+            if held.get(slot) == value:
+                understood.append(name)
+        elif cleaned := clean(slot, value):
             record[slot] = cleaned
             if slot not in _MAY_HOLD_MORE or _holds_all(slot, cleaned, value):
                 held[slot] = value
-        elif slot in _RANGES and slot not in record and DATE_FOR_A_RANGE.fullmatch(value):
+                understood.append(name)
+        elif slot in _RANGES and DATE_FOR_A_RANGE.fullmatch(value):
             record.setdefault(_DAMAGED, {})[slot] = value
-        if slot in held and held[slot] == value:
-            understood.append(name)
 
     if "published" in record or "issued" in record:
         _settle_dates(record)
