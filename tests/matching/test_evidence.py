@@ -85,7 +85,7 @@ def test_an_abstract_joins_only_a_preprint_to_its_article():
 def test_another_abstract_shows_a_teams_next_paper():
     preprint = PAPER | {
         "venue": "arXiv",
-        "title": "Skewed streams: efficient sampling for wireless sensor fleets",
+        "title": "Skewed streams in wireless sensor networks: efficient reservoir sampling",
     }
     assert together(PAPER, preprint)
     assert not together(
