@@ -41,7 +41,7 @@ _NEW_TITLE = (
     (0.75, "similar title", 70),
     (0.6, "reworded title", 60),
     (0.4, "new title", 40),
-    (0, "new title", 15),
+    (0, "new title", 20),
 )
 _ABSTRACTS = (0.75, "same abstract", 50), (0.5, "abstracts partly differ", -25), (0, "abstracts differ", -60)
 
@@ -54,9 +54,8 @@ def weigh(a: Profile, b: Profile) -> Findings:
         found |= {"same authors": 40} if team_agreement(a, b) >= 0.75 else _grade(authors, _AUTHORS)
     if titles <= Likeness.EXTENDED and (abstracts := abstract_agreement(a, b)) is not None:
         # A team reuses its abstract for a talk or a companion paper, so one counts only for a preprint.
-        found |= {
-            words: points for words, points in _grade(abstracts, _ABSTRACTS).items() if retitled or points < 0
-        }
+        if retitled or abstracts < _ABSTRACTS[0][0]:
+            found |= _grade(abstracts, _ABSTRACTS)
     return found
 
 
@@ -105,9 +104,9 @@ def _retitling(a: Profile, b: Profile) -> Findings:
 
 
 def _publication(a: Profile, b: Profile) -> Findings:
-    found = (
-        {"same year": 10} if a.same_year(b) else {"one is a preprint": 10} if a.preprint != b.preprint else {}
-    )
+    found = {"same year": 10} if a.same_year(b) else {}
+    if not found and a.preprint != b.preprint:
+        found["one is a preprint"] = 10
     if one_venue(a, b):
         found["same venue"] = 10
     if same_place(a, b):

@@ -2,7 +2,6 @@
 
 from sourcefold.matching.addresses import titles_outweigh_link
 from sourcefold.matching.agreement import author_agreement, same_article_pages, same_place
-from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.editions import deposit_and_paper, labelled_apart, other_edition
 from sourcefold.matching.entries import anchors_differ, different_entries, nearness, same_entry
 from sourcefold.matching.evidence import translated
@@ -52,11 +51,12 @@ def _declared_versions(a: Profile, b: Profile) -> bool:
 
 
 def _differ(first: str, second: str) -> bool:
-    if first == second or "".join(plain_words(first)) == "".join(plain_words(second)):
+    if first == second:
         return False
     short, long = sorted((first, second), key=len)
     # Exports lose a DOI's dots, or cut it off at its first bracket or semicolon.
-    return not (long.startswith(short) and long[len(short)] in "(<;")
+    cut = long.startswith(short) and long[len(short)] in "(<;"
+    return not (cut or short.replace(".", "").replace("/", "") == long.replace(".", "").replace("/", ""))
 
 
 def _share_a_link(a: Profile, b: Profile) -> bool:

@@ -19,14 +19,14 @@ def link_between(a: Profile, b: Profile, threshold: float) -> Link | None:
     unlike = a.is_paper and a.title.content.isdisjoint(b.title.content) and a.title.key != b.title.key
     if unlike and a.preprint == b.preprint and not (a.link or (a.hit.pages and a.pages == b.pages)):
         return None
+    if identifiers_conflict(a, b):
+        return None
     if a.is_paper or b.is_paper:
-        link = _paper_link(a, b) or (same_story(a, b, threshold) if a.link and b.link else None)
-    elif link := copy_link(a, b, threshold):
-        link = None if instalments(a, b) else link._replace(strength=link.strength + nearness(a, b))
-    elif not (a.link or b.link or stories_conflict(a, b)):
-        # A title with no link and no authors may as well be a bare citation as a headline.
-        link = _paper_link(a, b)
-    return link if link and not identifiers_conflict(a, b) else None
+        return _paper_link(a, b) or (same_story(a, b, threshold) if a.link and b.link else None)
+    if link := copy_link(a, b, threshold):
+        return None if instalments(a, b) else link._replace(strength=link.strength + nearness(a, b))
+    # A title with no link and no authors may as well be a bare citation as a headline.
+    return None if a.link or b.link or stories_conflict(a, b) else _paper_link(a, b)
 
 
 def link_to_copy(profile: Profile, threshold: float) -> Link | None:
