@@ -116,7 +116,9 @@ def parts_of_citation(text: str) -> dict[str, Any]:
 
 def _people(value: str | list[Author]) -> list[Author]:
     authors = read_byline(value) if isinstance(value, str) else value
-    return [author for author in authors if author.given or (author.name and not _ABSENT.fullmatch(author.name))]
+    return [
+        author for author in authors if author.given or (author.name and not _ABSENT.fullmatch(author.name))
+    ]
 
 
 def _named_ids(text: str) -> dict[str, str]:
