@@ -32,17 +32,18 @@ _FOR_LENGTH = 0, 0, 20, 40, 45, 50, 60
 # Each grade has the least agreement that earns it.
 _AUTHORS = (
     (0.8, "one list of authors is within the other", 30),
-    (0.5, "most authors in common", 20),
+    (0.6, "most authors in common", 20),
+    (0.5, "half of the authors in common", 1),
     (0.001, "few authors in common", -20),
     (0, "no author in common", -25),
 )
 _NEW_TITLE = (
     (0.75, "similar title", 70),
-    (0.6, "reworded title", 55),
+    (0.6, "reworded title", 60),
     (0.4, "new title", 40),
-    (0, "new title", 15),
+    (0, "new title", 20),
 )
-_ABSTRACTS = (0.75, "same abstract", 50), (0.5, "abstracts partly differ", -20), (0, "abstracts differ", -60)
+_ABSTRACTS = (0.75, "same abstract", 50), (0.5, "abstracts partly differ", -25), (0, "abstracts differ", -60)
 
 
 def weigh(a: Profile, b: Profile) -> Findings:
@@ -53,9 +54,8 @@ def weigh(a: Profile, b: Profile) -> Findings:
         found |= {"same authors": 40} if team_agreement(a, b) >= 0.75 else _grade(authors, _AUTHORS)
     if titles <= Likeness.EXTENDED and (abstracts := abstract_agreement(a, b)) is not None:
         # A team reuses its abstract for a talk or a companion paper, so one counts only for a preprint.
-        found |= {
-            words: points for words, points in _grade(abstracts, _ABSTRACTS).items() if retitled or points < 0
-        }
+        if retitled or abstracts < _ABSTRACTS[0][0]:
+            found |= _grade(abstracts, _ABSTRACTS)
     return found
 
 
@@ -94,17 +94,19 @@ def _retitling(a: Profile, b: Profile) -> Findings:
     """What shows an article to be a preprint under a new title, and not the same team's next paper."""
     found, team = _grade(overlap(a.title, b.title), _NEW_TITLE), team_agreement(a, b)
     # The larger the team, the less likely that just these people wrote two papers on one subject.
-    if team >= 0.8 and min(len(a.names), len(b.names)) >= 5:
+    if (size := min(len(a.names), len(b.names))) >= 5 and team >= 0.8:
         found["a large team"] = 20
+    elif size < 3:
+        found["a small team"] = -5
     if 0 < team < 1 and not same_lead(a, b):
         found["another first author"] = -45
     return found
 
 
 def _publication(a: Profile, b: Profile) -> Findings:
-    found = (
-        {"same year": 10} if a.same_year(b) else {"one is a preprint": 10} if a.preprint != b.preprint else {}
-    )
+    found = {"same year": 10} if a.same_year(b) else {}
+    if not found and a.preprint != b.preprint:
+        found["one is a preprint"] = 10
     if one_venue(a, b):
         found["same venue"] = 10
     if same_place(a, b):
