@@ -9,7 +9,7 @@ from sourcefold.matching.agreement import (
     same_place,
     team_agreement,
 )
-from sourcefold.matching.likeness import Likeness, lengthens_last_phrase, likeness, overlap
+from sourcefold.matching.likeness import Likeness, contained, lengthens_last_phrase, likeness, overlap
 from sourcefold.matching.profile import Profile
 
 ENOUGH = 100
@@ -52,10 +52,10 @@ def weigh(a: Profile, b: Profile) -> Findings:
     found = _retitling(a, b) if retitled else dict([_titles(a, b, titles)]) | _publication(a, b)
     if (authors := author_agreement(a, b)) is not None:
         found |= {"same authors": 40} if team_agreement(a, b) >= 0.75 else _grade(authors, _AUTHORS)
-    if titles <= Likeness.EXTENDED and (abstracts := abstract_agreement(a, b)) is not None:
-        # A team reuses its abstract for a talk or a companion paper, so one counts only for a preprint.
-        if retitled or abstracts < _ABSTRACTS[0][0]:
-            found |= _grade(abstracts, _ABSTRACTS)
+    abstracts = abstract_agreement(a, b) if titles <= Likeness.EXTENDED else None
+    # A team reuses its abstract for a talk or a companion paper, so an equal one counts only for a preprint.
+    if abstracts is not None and (retitled or abstracts < _ABSTRACTS[0][0]):
+        found |= _grade(abstracts, _ABSTRACTS)
     return found
 
 
@@ -85,7 +85,7 @@ def _titles(a: Profile, b: Profile, titles: Likeness) -> tuple[str, int]:
     # Only a citation too poor to have a year is likely to have lost its last words.
     elif titles is Likeness.EXTENDED and a.year and b.year and lengthens_last_phrase(first, second):
         words, points = _TITLES[Likeness.ALTERED]
-    elif titles is Likeness.EXTENDED and length > 2 and (first.key in second.key or second.key in first.key):
+    elif titles is Likeness.EXTENDED and length > 2 and contained(first, second):
         words, points = "one title contains the other", 30
     return words, points + _FOR_LENGTH[min(length, 6)]
 

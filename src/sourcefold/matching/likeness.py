@@ -94,6 +94,10 @@ def swap_a_word(a: Title, b: Title) -> bool:
     return 0 < len(own_words(a, b)) <= 2 and 0 < len(own_words(b, a)) <= 2 and _in_like_order(a, b)
 
 
+def contained(a: Title, b: Title) -> bool:
+    return a.key in b.key or b.key in a.key
+
+
 def overlap(a: Title, b: Title) -> float:
     """Dice's coefficient over the stems of the words that carry meaning."""
     stems_a, stems_b = _stems(a.content), _stems(b.content)

@@ -22,11 +22,11 @@ def link_between(a: Profile, b: Profile, threshold: float) -> Link | None:
     if identifiers_conflict(a, b):
         return None
     if a.is_paper or b.is_paper:
-        return _paper_link(a, b) or (same_story(a, b, threshold) if a.link and b.link else None)
+        return paper_link(a, b) or (same_story(a, b, threshold) if a.link and b.link else None)
     if link := copy_link(a, b, threshold):
         return None if instalments(a, b) else link._replace(strength=link.strength + nearness(a, b))
     # A title with no link and no authors may as well be a bare citation as a headline.
-    return None if a.link or b.link or stories_conflict(a, b) else _paper_link(a, b)
+    return None if a.link or b.link or stories_conflict(a, b) else paper_link(a, b)
 
 
 def link_to_copy(profile: Profile, threshold: float) -> Link | None:
@@ -36,7 +36,8 @@ def link_to_copy(profile: Profile, threshold: float) -> Link | None:
     return link_between(profile, profile, threshold) if profile.recurring else Link(0, "identical records")
 
 
-def _paper_link(a: Profile, b: Profile) -> Link | None:
+def paper_link(a: Profile, b: Profile) -> Link | None:
+    """The evidence, identifiers aside, that two hits are one paper."""
     if not (a.may_be_paper and b.may_be_paper) or years_conflict(a, b):
         return None
     place, versions = same_place(a, b), a.preprint != b.preprint

@@ -63,6 +63,7 @@ class Profile:
         title, self.year = hit.title, _year(hit.published) or _year(hit.issued)
         if self.is_paper and not self.year and (cited := _YEAR_BEFORE_TITLE.match(title)):
             title, self.year = title[cited.end() :], int(cited[1])
+        self.issue_year = _year(hit.issued) or self.year
         self.title = Title(
             paper_title(title, self.names) if self.is_paper else headline(hit, lambda: self.site)
         )
@@ -137,10 +138,8 @@ class Profile:
 
     def same_year(self, other: Profile) -> bool:
         """Whether a year of publication agrees, online or in an issue."""
-        years = other.year, _year(other.hit.issued) or other.year
-        return self.year is not None and (
-            self.year in years or (_year(self.hit.issued) or self.year) in years
-        )
+        years = other.year, other.issue_year
+        return self.year is not None and (self.year in years or self.issue_year in years)
 
     def correct_doi(self, doi: str) -> None:
         self.ids["doi"] = doi
