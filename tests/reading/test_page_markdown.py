@@ -114,6 +114,10 @@ def test_other_mathematics(html, expected):
             "<tr><th>A<th>B<tr><td>x<td><pre>1\n 2</pre><tr><td>y<td>3",
             "| A | B |\n| --- | --- |\n\nx\n\n```\n1\n 2\n```\n\n| A | B |\n| --- | --- |\n| y | 3 |",
         ),
+        (
+            r"<tr><th><math alttext='|x|'></math><th><math alttext='\|x\|'></math>",
+            rows(r"| $\vert x\vert$ | $\Vert x\Vert$ |", "| --- | --- |"),
+        ),
         ("<tr><td>Menu<td><h2>Title</h2><p>Text</p>", "Menu\n\n## Title\n\nText"),
     ],
 )

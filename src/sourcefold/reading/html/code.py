@@ -114,5 +114,5 @@ def _count_the_lines(numbers: list[int], written: list[str]) -> bool:
 
 def _ends_a_line(element: HtmlElement) -> bool:
     if element.tag == "code":  # One `pre` may hold a program in each of several dialects.
-        return parent_of(element).tag == "pre" and not element.tail and "\n" in element.text_content()
+        return not element.tail and bool(_LANGUAGE.search(element.get("class", "")))
     return element.tag in BLOCKS or (element.tag == "span" and bool(_LINE.search(element.get("class", ""))))

@@ -188,7 +188,10 @@ def _set_formulas_aside(root: HtmlElement) -> list[str]:
         is_block = element.tag == formulas.DISPLAY and not is_inside(element, "td", "th", "a", *HEADINGS)
         fence = "$$" if is_block or element.get("display") is not None else "$"
         rewrite(element, "p" if is_block else "span", f"{_FORMULA}{len(written)}{_FORMULA}")
-        written.append(fence + (tex.replace("|", "\\|") if is_inside(element, "td", "th") else tex) + fence)
+        if is_inside(element, "td", "th"):
+            # A bar would end the cell, and with a backslash it would be TeX's double bar.
+            tex = tex.replace("\\|", "\\Vert ").replace("|", "\\vert ").rstrip()
+        written.append(fence + tex + fence)
     return written
 
 
