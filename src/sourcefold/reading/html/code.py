@@ -7,7 +7,7 @@ from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.formulas import INLINE
-from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, parent_of, rewrite, text_of
+from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, rewrite, text_of
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|mw-highlight-lang-|src-)"

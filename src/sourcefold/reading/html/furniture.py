@@ -24,123 +24,29 @@ from sourcefold.reading.html.tree import (
 from sourcefold.reading.html.votes import Sizes
 from sourcefold.text.cleaning import words
 
-_SELLING = frozenset(
-    [
-        "newsletter",
-        "subscribe",
-        "subscription",
-        "signup",
-        "promo",
-        "ad",
-        "ads",
-        "advert",
-        "advertisement",
-        "sponsored",
-        "cta",
-        "credit",
-    ]
-)
+_SELLING = frozenset({
+    "newsletter", "subscribe", "subscription", "signup", "promo", "ad", "ads", "advert", "advertisement",
+    "sponsored", "cta", "credit",
+})  # fmt: skip
 # Elements with these names or tags are furniture even when they hold paragraphs.
-_WORDY = (_SELLING - {"ad", "ads", "credit"}) | frozenset(
-    [
-        "sidebar",
-        "footer",
-        "cookie",
-        "cookies",
-        "consent",
-        "gdpr",
-        "modal",
-        "popup",
-        "bio",
-        "disclaimer",
-        "outbrain",
-        "taboola",
-        "signature",
-        "navbox",
-        "recommended",
-        "recommendations",
-        "respond",
-    ]
-)
+_WORDY = (_SELLING - {"ad", "ads", "credit"}) | frozenset({
+    "sidebar", "footer", "cookie", "cookies", "consent", "gdpr", "modal", "popup", "bio", "disclaimer",
+    "outbrain", "taboola", "signature", "navbox", "recommended", "recommendations", "respond",
+})  # fmt: skip
 _WORDY_TAGS = ("footer", "form", "dialog", "noscript")
-_BRIEF = frozenset(
-    [
-        "nav",
-        "navbar",
-        "navigation",
-        "menu",
-        "breadcrumb",
-        "breadcrumbs",
-        "toc",
-        "pagination",
-        "pager",
-        "paginator",
-        "share",
-        "sharing",
-        "social",
-        "related",
-        "ad",
-        "ads",
-        "banner",
-        "toolbar",
-        "actions",
-        "tags",
-        "byline",
-        "meta",
-        "metadata",
-        "author",
-        "authors",
-        "widget",
-        "feedback",
-        "skip",
-        "jump",
-        "editsection",
-        "catlinks",
-        "login",
-        "print",
-        "button",
-        "btn",
-        "dropdown",
-        "tooltip",
-        "popover",
-        "spinner",
-        "overlay",
-        "vote",
-        "votes",
-        "voting",
-        "reactions",
-        "rating",
-        "avatar",
-        "popular",
-        "trending",
-        "prev",
-        "next",
-        "credit",
-        "copyright",
-        "controls",
-        "userinfo",
-        "timestamp",
-        "date",
-        "noprint",
-        "follow",
-    ]
-)
+_BRIEF = frozenset({
+    "nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "toc", "pagination", "pager",
+    "paginator", "share", "sharing", "social", "related", "ad", "ads", "banner", "toolbar", "actions",
+    "tags", "byline", "meta", "metadata", "author", "authors", "widget", "feedback", "skip", "jump",
+    "editsection", "catlinks", "login", "print", "button", "btn", "dropdown", "tooltip", "popover",
+    "spinner", "overlay", "vote", "votes", "voting", "reactions", "rating", "avatar", "popular", "trending",
+    "prev", "next", "credit", "copyright", "controls", "userinfo", "timestamp", "date", "noprint", "follow",
+})  # fmt: skip
 _BRIEF_TAGS = ("nav", "aside", "button", "menu", "label")
-_ROLES = frozenset(
-    [
-        "navigation",
-        "banner",
-        "complementary",
-        "contentinfo",
-        "search",
-        "dialog",
-        "alertdialog",
-        "menu",
-        "menubar",
-        "toolbar",
-        "tooltip",
-    ]
-)
+_ROLES = frozenset({
+    "navigation", "banner", "complementary", "contentinfo", "search", "dialog", "alertdialog", "menu",
+    "menubar", "toolbar", "tooltip",
+})  # fmt: skip
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _UNSEEN_NAME = re.compile(
     r"(?:sr-?[oO]nly|_sr-text|visible-sr|screen-reader-(?:text|only)|visually-?hidden|headerlink|editsection)"

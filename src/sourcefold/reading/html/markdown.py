@@ -34,34 +34,10 @@ _NOT_TEXT = (
     "script", "style", "template", "svg", "canvas", "iframe", "object", "embed", "video", "audio", "select",
     "input", "textarea", "head", "title", "meta", "link", "rp", "img", "source",
 )  # fmt: skip
-_UNDERSTOOD = frozenset(
-    [
-        "a",
-        "blockquote",
-        "br",
-        "code",
-        "del",
-        "div",
-        "em",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "hr",
-        "li",
-        "ol",
-        "p",
-        "pre",
-        "strong",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ]
-)
+_UNDERSTOOD = frozenset({
+    "a", "blockquote", "br", "code", "del", "div", "em", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li",
+    "ol", "p", "pre", "strong", "table", "td", "th", "tr", "ul",
+})  # fmt: skip
 _RENAMED = {
     "b": "strong",
     "i": "em",

@@ -14,7 +14,7 @@ _ADDRESS = re.compile(
     r"//(?:forums?|discuss\w*|boards?)\.|/(?:forums?|threads?|questions/\d+|discussions?|viewtopic|showthread)[/.?]"
     r"|/(?:t|topics?|comments)/(?:[^/]+/)?\d+\b"
 )
-_IS_MARKED = "boolean(.//*[contains(@itemtype, 'DiscussionForumPosting') or contains(@itemtype, 'QAPage')])"
+_IS_MARKED = "boolean(.//@itemtype[contains(., 'DiscussionForumPosting') or contains(., 'QAPage')])"
 _HAS_A_POSTED_QUESTION = (
     "boolean(.//div[@id = 'question' or @class = 'question']//div[contains(@class, 'post')])"
 )

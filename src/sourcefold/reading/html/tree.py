@@ -9,53 +9,12 @@ from typing import cast
 from lxml.html import Element, HtmlElement
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "html",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
-)
+BLOCKS = frozenset({
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog",
+    "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5",
+    "h6", "header", "hr", "html", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table",
+    "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+})  # fmt: skip
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Names such as `tag-cookies`, `has-sidebar` and `md:grid` describe the subject or the layout.
 _NO_ROLE = re.compile(r"(?<!\S)(?:(?:tag|category|has|no|with|is|not)[-_]|[^\s:\[]*+[:\[])\S*")
@@ -88,10 +47,10 @@ def text_of(element: HtmlElement) -> str:
 def text_nodes(root: HtmlElement) -> Iterator[tuple[HtmlElement, str, str]]:
     """Each piece of text, after the element and the name of the attribute that hold it."""
     for element in root.iter():
-        if element.text:
-            yield element, "text", element.text
-        if element.tail and element is not root:
-            yield element, "tail", element.tail
+        if text := element.text:
+            yield element, "text", text
+        if (text := element.tail) and element is not root:
+            yield element, "tail", text
 
 
 def new(tag: str, text: str = "") -> HtmlElement:

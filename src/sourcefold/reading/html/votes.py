@@ -17,7 +17,6 @@ from sourcefold.reading.html.tree import BLOCKS, parent_of, rewrite
 # On a short page trafilatura falls back on all the text there is, menus included.
 _MENUS = "(//nav | //footer)[not(.//main or .//article or .//h1)]"
 _WORD = re.compile(r"\w+")
-_RUN = 4
 _MOST_ELEMENTS = 30_000
 _SHORTEST_PROSE = 80
 
@@ -71,24 +70,25 @@ class Sizes(dict[HtmlElement, Size]):
         blocks: list[list[tuple[HtmlElement, str, bool]]] = [[]]
         links = 0
         for event, element in iterwalk(root, events=("start", "end")):
-            step = element.tag == "a" and element.get("href") is not None
+            tag = element.tag
+            step = tag == "a" and element.get("href") is not None
             if event == "start":
                 self[element] = Size()
                 links += step
-                if element.tag in BLOCKS:
+                if tag in BLOCKS:
                     blocks.append([])
-                if text := " " if element.tag == "br" else element.text:
+                if text := " " if tag == "br" else element.text:
                     blocks[-1].append((element, text, links > 0))
                 continue
             links -= step
-            if element.tag in BLOCKS:
+            if tag in BLOCKS:
                 self._count(blocks.pop())
             if element.tail and element is not root:
                 blocks[-1].append((parent_of(element), element.tail, links > 0))
         for element, size in reversed(self.items()):
             if element.tag in ("pre", INLINE, DISPLAY):
                 size.technical = size.text
-            if element is not root:
+            if size.text and element is not root:
                 self[parent_of(element)].add(size)
 
     def remove(self, element: HtmlElement, leaving: str = "") -> None:
@@ -106,7 +106,7 @@ class Sizes(dict[HtmlElement, Size]):
             return
         words = _WORD.findall(whole)
         if runs := _runs(words):
-            is_voted = 2 * sum(run in self._runs for run in runs) > len(runs)
+            is_voted = 2 * sum(map(self._runs.__contains__, runs)) > len(runs)
         else:
             is_voted = bool(words) and tuple(words) in self._short
         counted = [(owner, len("".join(text.split())), is_link) for owner, text, is_link in block]
@@ -121,4 +121,5 @@ class Sizes(dict[HtmlElement, Size]):
 
 
 def _runs(words: list[str]) -> list[tuple[str, ...]]:
-    return list(zip(*(words[at:] for at in range(_RUN)), strict=False))
+    """Each four words in a row."""
+    return list(zip(words, words[1:], words[2:], words[3:], strict=False))
