@@ -53,6 +53,7 @@ def test_a_section_stays_whatever_its_name(name, outer, head):
         "<aside>Do not drink the water.</aside>",
         "<div class=sidebar><p>Do not drink the water.</p></div>",
         "<p>They said <span class=share>do not drink</span> it that day.</p>",
+        "<table><tr><th>Rule<td><span class=rating>do not drink</span></table>",
         "<form><pre>do not drink\nthe water</pre></form>",
         "<div role=tabpanel hidden><p>Do not drink the water.</p></div>",
         "<details><summary>More</summary>Do not drink the water.</details>",
