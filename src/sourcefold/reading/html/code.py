@@ -7,7 +7,7 @@ from lxml.etree import iterwalk
 from lxml.html import HtmlElement
 
 from sourcefold.reading.html.formulas import INLINE
-from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, parent_of, rewrite, text_of
+from sourcefold.reading.html.tree import BLOCKS, drop, holds, is_inside, new, rewrite, text_of
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|mw-highlight-lang-|src-)"
@@ -114,5 +114,5 @@ def _count_the_lines(numbers: list[int], written: list[str]) -> bool:
 
 def _ends_a_line(element: HtmlElement) -> bool:
     if element.tag == "code":  # One `pre` may hold a program in each of several dialects.
-        return parent_of(element).tag == "pre" and not element.tail and "\n" in element.text_content()
+        return not element.tail and bool(_LANGUAGE.search(element.get("class", "")))
     return element.tag in BLOCKS or (element.tag == "span" and bool(_LINE.search(element.get("class", ""))))
