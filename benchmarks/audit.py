@@ -22,13 +22,15 @@ SPOILED = 300
 
 
 def split(name: str) -> tuple[list[Record], list[Record]]:
-    """The catalogue and the references. Crossref needs a DOI for each record: its cluster's, or a made-up one."""
+    """The catalogue and the references. Each record gets a DOI: its cluster's, or a made-up one."""
     clusters = defaultdict(list)
     for record in load(name):
         clusters[record["cluster"]].append(record)
     catalogue, taken = [], set()
     for number, members in enumerate(clusters.values()):
-        dois = [each["doi"][each["doi"].find("10.") :].lower() for each in members if "10." in (each["doi"] or "")]
+        dois = [
+            each["doi"][each["doi"].find("10.") :].lower() for each in members if "10." in (each["doi"] or "")
+        ]
         doi = next((each for each in dois if each not in taken), f"10.5555/made-up.{number}")
         taken.add(doi)
         catalogue.append({**members[0], "doi": doi})
@@ -37,7 +39,9 @@ def split(name: str) -> tuple[list[Record], list[Record]]:
     return catalogue, [{**each, "doi": None} for each in references] if name in PREPRINT_SETS else references
 
 
-def audit(catalogue: list[Record], references: list[Record], *, as_text: bool) -> list[sourcefold.CheckedReference]:
+def audit(
+    catalogue: list[Record], references: list[Record], *, as_text: bool
+) -> list[sourcefold.CheckedReference]:
     texts = [styled(each, STYLES[at % len(STYLES)]) for at, each in enumerate(references)]
     with Server() as server:
         server.route("*", Crossref(catalogue))
@@ -45,7 +49,9 @@ def audit(catalogue: list[Record], references: list[Record], *, as_text: bool) -
             return client.audit(texts if as_text else unlabelled(references), sources=["crossref"]).references
 
 
-def spoiled(catalogue: list[Record], references: list[Record]) -> dict[str, tuple[list[Record], list[Record]]]:
+def spoiled(
+    catalogue: list[Record], references: list[Record]
+) -> dict[str, tuple[list[Record], list[Record]]]:
     chance = random.Random(1)
     sample = chance.sample(references, min(SPOILED, len(references)))
     gone = {each["cluster"] for each in sample}
@@ -53,11 +59,16 @@ def spoiled(catalogue: list[Record], references: list[Record]) -> dict[str, tupl
 
     def other(record: Record, field: str) -> object:
         others = [each for each in chance.sample(catalogue, 20) if each["cluster"] != record["cluster"]]
-        return next(each[field] for each in others if each[field] and each[field] not in (["Anonymous"], ["?"]))
+        return next(
+            each[field] for each in others if each[field] and each[field] not in (["Anonymous"], ["?"])
+        )
 
     return {
         "removed": ([each for each in catalogue if each["cluster"] not in gone], sample),
-        "authors": (catalogue, [{**each, "authors": other(each, "authors")} for each in sample if each["cluster"] in signed]),
+        "authors": (
+            catalogue,
+            [{**each, "authors": other(each, "authors")} for each in sample if each["cluster"] in signed],
+        ),
         "doi": (catalogue, [{**each, "doi": other(each, "doi")} for each in sample]),
     }
 
@@ -82,7 +93,9 @@ def show(label: str, counts: Counter[str]) -> None:
 
 
 def main() -> None:
-    heading("Set", "References", "Found", "Confirmed", "Confirmed though removed", "other authors", "another DOI")
+    heading(
+        "Set", "References", "Found", "Confirmed", "Confirmed though removed", "other authors", "another DOI"
+    )
     for form, as_text in (("records", False), ("text", True)):
         measured = {name: measure(name, as_text=as_text) for name in sys.argv[1:] or (*SETS, *PREPRINT_SETS)}
         for name, counts in measured.items():

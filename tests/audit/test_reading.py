@@ -33,7 +33,12 @@ def test_each_style_gives_the_same_fields(text):
     written = WrittenReference(text)
     for record in (written.guess(), written.around(TITLE.upper())):
         hit = hit_from_record(record)
-        assert (hit.title, hit.published, hit.volume, hit.pages.replace("–", "-")) == (TITLE, "2019", "12", "45-59")
+        assert (hit.title, hit.published, hit.volume, hit.pages.replace("–", "-")) == (
+            TITLE,
+            "2019",
+            "12",
+            "45-59",
+        )
         assert surnames(hit.authors) == ("alpha", "beta")
 
 
@@ -42,7 +47,10 @@ def test_each_style_gives_the_same_fields(text):
     [
         ("doi:10.5555/A_b(97)1-0.", {"doi": "10.5555/a_b(97)1-0"}),
         ("[https://doi.org/10.5555/a_b_c](https://doi.org/10.5555/a_b_c)", {"doi": "10.5555/a_b_c"}),
-        ("<https://doi.org/10.5555/abc>. PMID: 123; PMCID: PMC45", {"doi": "10.5555/abc", "pmid": "123", "pmcid": "PMC45"}),
+        (
+            "<https://doi.org/10.5555/abc>. PMID: 123; PMCID: PMC45",
+            {"doi": "10.5555/abc", "pmid": "123", "pmcid": "PMC45"},
+        ),
         ("arXiv preprint arXiv:2005.14165v2 [cs.CL].", {"arxiv": "2005.14165"}),
         ("CoRR, abs/2005.14165.", {"arxiv": "2005.14165"}),
     ],
@@ -63,7 +71,7 @@ def test_identifiers_are_found(ending, ids):
         "1\t{0}\n2\t{1}",
         "- {0}\n- {1}",
         "[^1]: {0}\n[^2]: {1}",
-        "# Otters\n\nAs shown in 2019, they eat.\n\n## References\n\n* {0}\n* {1}\n\n## Appendix\n\nData of 2020.",
+        "# Otters\n\nAs in 2019.\n\n## References\n\n* {0}\n* {1}\n\n## Appendix\n\nData of 2020.",
         "References\n----------\n{0}\n{1}",
     ],
 )
@@ -74,7 +82,10 @@ def test_each_layout_gives_the_same_entries(layout):
 @pytest.mark.parametrize(("marks", "indent"), [(("[1] ", "[2] "), ""), (("", ""), "    "), (("", ""), "")])
 def test_wrapped_lines_are_joined(marks, indent):
     wrapped = [
-        mark + text.replace(" sea", f"\n{indent}sea").replace(", 12", f",\n{indent}12").replace("1-", f"1-\n{indent}")
+        mark
+        + text.replace(" sea", f"\n{indent}sea")
+        .replace(", 12", f",\n{indent}12")
+        .replace("1-", f"1-\n{indent}")
         for mark, text in zip(marks, (FIRST, SECOND), strict=True)
     ]
     assert [each.text for each in entries_in("\n".join(wrapped))] == [FIRST, SECOND]

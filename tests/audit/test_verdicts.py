@@ -13,7 +13,8 @@ UNLINKED = {**KELP, "doi": None}
 INVENTED = {**UNLINKED, "title": "Kelp farming lowers the price of abalone", "pages": "901-909"}
 BIBTEX = """@article{kelp, title = {{Kelp} forests recover where sea otters return}, year = 2019,
   author = {M{\\"u}ller, A. and others}, mine = {keep}}
-@article{stones, title = {Otters sharpen stones before cracking clams}, author = {Zoe Zeta}, journal = {J Mar Notes}}
+@article{stones, title = {Otters sharpen stones before cracking clams}, author = {Zoe Zeta},
+  journal = {J Mar Notes}}
 @article{other, title = {Urchin barrens spread in a warming ocean}, author = {Nu, N.}}
 """
 
@@ -21,7 +22,9 @@ BIBTEX = """@article{kelp, title = {{Kelp} forests recover where sea otters retu
 @pytest.fixture(params=[None, "apa", "vancouver", "ieee"])
 def check(request, connect, config):
     def run(record):
-        [checked] = connect(config).audit([styled(record, request.param) if request.param else record]).references
+        [checked] = (
+            connect(config).audit([styled(record, request.param) if request.param else record]).references
+        )
         return checked
 
     return run
@@ -69,7 +72,10 @@ def test_the_best_of_a_searchs_results_is_not_taken_for_the_work(check):
 def test_notices_are_reported(check):
     assert check(RETRACTED).verdict == check({**RETRACTED, "doi": None}).verdict == "retracted"
     doubted = check(DOUBTED)
-    assert (doubted.verdict, doubted.notes) == ("confirmed", ["it has an expression of concern (doi:10.5555/notice)"])
+    assert (doubted.verdict, doubted.notes) == (
+        "confirmed",
+        ["it has an expression of concern (doi:10.5555/notice)"],
+    )
 
 
 def test_a_reference_without_a_title_is_found_by_its_pages(connect, config):
@@ -96,11 +102,17 @@ def test_a_source_that_fails_leaves_unchecked_only_what_the_others_lack(server, 
 
 
 def test_a_work_that_crossref_lacks_is_found_by_its_title_elsewhere(server, connect):
-    work = {"id": "https://openalex.org/W1", "title": "Why NOT otters: (a) -review", "publication_date": "2019-01-01"}
+    work = {
+        "id": "https://openalex.org/W1",
+        "title": "Why NOT otters: (a) -review",
+        "publication_date": "2019-01-01",
+    }
     server.route("*", Crossref(CATALOGUE))
     server.route("/openalex", Reply({"meta": {"count": 1}, "results": [work]}))
     audit = connect(loopback_config(server.url)).audit([f"Nu, N. (2019). {work['title']}."])
-    assert [(each.verdict, each.looked) for each in audit.references] == [("confirmed", ["crossref", "openalex"])]
+    assert [(each.verdict, each.looked) for each in audit.references] == [
+        ("confirmed", ["crossref", "openalex"])
+    ]
 
 
 def test_the_command_passes_only_a_list_that_is_all_confirmed(cli, config, tmp_path):
@@ -116,7 +128,11 @@ def test_the_command_passes_only_a_list_that_is_all_confirmed(cli, config, tmp_p
     assert "refs.md:2: not_found" in failed.stdout
     assert "no record of it in crossref" in failed.stdout
     assert "\x1b" not in failed.stdout
-    assert (tmp_path / "out.md").read_text().startswith(f"{styled(UNLINKED, 'apa')} https://doi.org/{KELP['doi']}\n")
+    assert (
+        (tmp_path / "out.md")
+        .read_text()
+        .startswith(f"{styled(UNLINKED, 'apa')} https://doi.org/{KELP['doi']}\n")
+    )
 
     cli("audit", listed, "--output", tmp_path / "out.ris", config=config)
     found, missing = rispy.loads((tmp_path / "out.ris").read_text())
@@ -128,8 +144,15 @@ def test_output_fills_in_what_is_missing_and_changes_nothing(cli, config, tmp_pa
     done = cli("audit", tmp_path / "refs.bib", "-f", "json", "-o", tmp_path / "out.bib", config=config)
     verdicts = [each["verdict"] for each in json.loads(done.stdout)["references"]]
     assert (done.returncode, verdicts) == (1, ["confirmed", "retracted", "differs"])
-    kelp, stones, other = (each.fields for each in parse_string((tmp_path / "out.bib").read_text(), "bibtex").entries.values())
-    assert (kelp["doi"], kelp["volume"], kelp["mine"], kelp["title"][:6]) == (KELP["doi"], "12", "keep", "{Kelp}")
+    kelp, stones, other = (
+        each.fields for each in parse_string((tmp_path / "out.bib").read_text(), "bibtex").entries.values()
+    )
+    assert (kelp["doi"], kelp["volume"], kelp["mine"], kelp["title"][:6]) == (
+        KELP["doi"],
+        "12",
+        "keep",
+        "{Kelp}",
+    )
     assert (stones["journal"], stones["year"], stones["note"]) == ("J Mar Notes", "2019", "Retracted")
     assert list(other) == ["title"]
 
@@ -142,8 +165,13 @@ def test_a_tables_empty_cells_are_filled(cli, config, tmp_path):
 
 
 def test_an_entry_that_cannot_be_read_does_not_pass(cli, config, tmp_path):
-    (tmp_path / "refs.bib").write_text("@article{broken, title = {Open\n\n" + BIBTEX.partition("@article{stones")[0])
+    (tmp_path / "refs.bib").write_text(
+        "@article{broken, title = {Open\n\n" + BIBTEX.partition("@article{stones")[0]
+    )
     done = cli("audit", tmp_path / "refs.bib", "-f", "json", config=config)
-    assert (done.returncode, [each["verdict"] for each in json.loads(done.stdout)["references"]]) == (1, ["unchecked", "confirmed"])
+    assert (done.returncode, [each["verdict"] for each in json.loads(done.stdout)["references"]]) == (
+        1,
+        ["unchecked", "confirmed"],
+    )
     refused = cli("audit", tmp_path / "refs.bib", "-o", tmp_path / "out.bib", config=config)
     assert (refused.returncode, "would lose this entry" in refused.stderr) == (2, True)

@@ -1,4 +1,4 @@
-"""A Crossref that holds given records and answers every reference with its nearest ones; and citation styles."""
+"""A Crossref that answers every reference with its nearest records, and references in three styles."""
 
 import math
 import re
@@ -35,7 +35,9 @@ def styled(record, style):
         return separator.join(str(part) for part in parts if part)
 
     if style == "apa":
-        names = [joined(", ", family, " ".join(f"{each}." for each in given)) for family, given in people[:20]]
+        names = [
+            joined(", ", family, " ".join(f"{each}." for each in given)) for family, given in people[:20]
+        ]
         byline = joined(", & ", ", ".join(names[:-1]), *names[-1:])
         where = joined(", ", venue, volume and f"{volume}{issue}", pages)
         return joined(" ", byline, f"({year or 'n.d.'}).", f"{title}.", where and f"{where}.", doi)
@@ -45,7 +47,9 @@ def styled(record, style):
         byline = ", ".join(names) + ", et al" * (len(people) > 6)
         return joined(". ", byline, title, venue, where, doi and f"doi:{doi}") + "."
     names = [joined(" ", *(f"{each}." for each in given), family) for family, given in people[:6]]
-    where = joined(", ", venue, volume and f"vol. {volume}", pages and f"pp. {pages}", year, doi and f"doi: {doi}")
+    where = joined(
+        ", ", venue, volume and f"vol. {volume}", pages and f"pp. {pages}", year, doi and f"doi: {doi}"
+    )
     return joined(", ", joined(" and ", ", ".join(names[:-1]), *names[-1:]), f"“{title},” {where}.")
 
 
@@ -55,8 +59,7 @@ def as_item(record):
         "type": "journal-article",
         "title": [record["title"] or ""],
         "author": [
-            {"family": family, "given": given}
-            for family, given in map(family_and_given, record["authors"])
+            {"family": family, "given": given} for family, given in map(family_and_given, record["authors"])
         ],
         "issued": {"date-parts": [[record["year"] and int(record["year"])]]},
         "container-title": [record["venue"]] if record.get("venue") else [],
@@ -99,15 +102,28 @@ class Crossref:
 
 def _paper(number, title, authors, **more):
     place = {"venue": "Journal of Marine Notes", "volume": "12", "pages": f"{number}41-{number}49"}
-    return {"doi": f"10.5555/kelp.{number}", "title": title, "authors": authors, "year": 2019, **place, **more}
+    return {
+        "doi": f"10.5555/kelp.{number}",
+        "title": title,
+        "authors": authors,
+        "year": 2019,
+        **place,
+        **more,
+    }
 
 
 def _with_notice(kind):
     return {"crossref": {"updated-by": [{"type": kind, "DOI": "10.5555/notice"}]}}
 
 
-KELP = _paper(1, "Kelp forests recover where sea otters return", ["Müller, Ann", "van der Berg, Bo", "Li, Chen"])
+KELP = _paper(
+    1, "Kelp forests recover where sea otters return", ["Müller, Ann", "van der Berg, Bo", "Li, Chen"]
+)
 URCHINS = _paper(2, "Urchin barrens spread in a warming ocean", ["Delta, Dee", "Eta, Ed"])
-RETRACTED = _paper(3, "Otters sharpen stones before cracking clams", ["Zeta, Zoe"], **_with_notice("retraction"))
-DOUBTED = _paper(4, "Mink outswim seals over long distances", ["Iota, Ian"], **_with_notice("expression_of_concern"))
+RETRACTED = _paper(
+    3, "Otters sharpen stones before cracking clams", ["Zeta, Zoe"], **_with_notice("retraction")
+)
+DOUBTED = _paper(
+    4, "Mink outswim seals over long distances", ["Iota, Ian"], **_with_notice("expression_of_concern")
+)
 CATALOGUE = [KELP, URCHINS, RETRACTED, DOUBTED]

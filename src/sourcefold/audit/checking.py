@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from msgspec.structs import replace
 
@@ -44,6 +44,11 @@ class AuditOptions(Controls, total=False):
     """`sources` are asked in order, each about the references that those before it did not confirm."""
 
     progress: Callable[[AuditProgress], None] | None
+
+
+class _Controls(TypedDict):
+    timeout: float | None
+    fresh: bool
 
 
 class _Check:
@@ -140,7 +145,7 @@ class Auditor:
     def __init__(self, engine: Engine, options: AuditOptions) -> None:
         check_names(options, AuditOptions)
         self._engine, self._progress = engine, options.get("progress")
-        self._controls = Controls(timeout=options.get("timeout"), fresh=options.get("fresh", False))
+        self._controls = _Controls(timeout=options.get("timeout"), fresh=options.get("fresh", False))
         inquiry = Inquiry(engine, make_search("", {"sources": options.get("sources")}, now()), options)
         inquiry.require(_has_papers, "check references")
         self._deadline = options.get("deadline")
@@ -155,7 +160,9 @@ class Auditor:
             async with asyncio.timeout(self._deadline):
                 await self._look_up(checks)
                 await self._search_for(checks)
-        outcomes = [replace(combined(each), total=None, sent="") for _, each in sorted(self._outcomes.items())]
+        outcomes = [
+            replace(combined(each), total=None, sent="") for _, each in sorted(self._outcomes.items())
+        ]
         return Audit(references=[each.result() for each in checks], outcomes=outcomes)
 
     async def _look_up(self, checks: list[_Check]) -> None:
@@ -163,7 +170,9 @@ class Auditor:
         able = [name for name in self._named if self._engine.settings.adapter(name).looks_up]
         if not asked or (self._named and not able):
             return
-        report = self._noted(await lookup(self._engine, [id for *_, id in asked], sources=able, **self._controls))
+        report = self._noted(
+            await lookup(self._engine, [id for *_, id in asked], sources=able, **self._controls)
+        )
         works = {work.id: work for work in report.results}
         answers = {each.given: each for each in report.lookups or ()}
         for check, scheme, id in asked:
@@ -209,10 +218,7 @@ class Auditor:
         if not (title := " ".join(_WORD.findall(cited.hit.title.lower())[:_MOST_TITLE_WORDS])):
             return None
         search = make_search(title, {"sources": [name], "limit": _CANDIDATES}, now())
-        controls = self._controls
-        return await self._engine.search(
-            search, {"timeout": controls["timeout"], "fresh": controls["fresh"], "rerank": False}, complete=True
-        )
+        return await self._engine.search(search, {**self._controls, "rerank": False}, complete=True)
 
     def _noted(self, report: Report) -> Report:
         for outcome in report.outcomes:

@@ -13,17 +13,16 @@ from sourcefold.matching.authors_and_venues import MAX_AUTHORS, is_body, shared_
 from sourcefold.matching.evidence import translated
 from sourcefold.matching.identifiers import identifier_link
 from sourcefold.matching.likeness import Likeness, contained, likeness
-from sourcefold.matching.papers import paper_link
+from sourcefold.matching.pairs import paper_link
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.titles import Title
-from sourcefold.model import Author, Difference, Hit, Work
-from sourcefold.model.works import Description
+from sourcefold.model import Author, Description, Difference, Hit, Work
 
 _AUTHORS_SHOWN = 6
 # Catalogues garble a name or a letter now and then, so a slip this rare is only mentioned.
 _AUTHORS_PER_SLIP, _LETTERS_PER_SLIP = 6, 20
-_UNPLACED = {"venue": None, "volume": None, "issue": None, "pages": None}
-_UNDATED = {"published": None, "issued": None}
+_UNPLACED: dict[str, object] = {"venue": None, "volume": None, "issue": None, "pages": None}
+_UNDATED: dict[str, object] = {"published": None, "issued": None}
 # A wrong field makes the matcher keep two records apart, so it is asked again without the likely ones.
 _LEFT_ASIDE: tuple[dict[str, object], ...] = (
     {},
@@ -52,12 +51,17 @@ def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
     found = Hit(**{name: getattr(work, name) for name in Description.__struct_fields__})
     ours, theirs = Profile(cited), Profile(found)
     unsigned = Profile(replace(cited, authors=()))
-    is_named = identified and (identifier_link(ours, theirs) or identifier_link(unsigned, theirs) or not cited.title)
+    is_named = identified and (
+        identifier_link(ours, theirs) or identifier_link(unsigned, theirs) or not cited.title
+    )
     doubt = 0 if is_named else _doubt(cited, theirs)
     if doubt is None:
         return None
     fields = _Fields(ours, theirs, work, identified)
-    if fields.differences.keys() >= {"title", "authors"} and likeness(ours.title, theirs.title) <= Likeness.RELATED:
+    if (
+        fields.differences.keys() >= {"title", "authors"}
+        and likeness(ours.title, theirs.title) <= Likeness.RELATED
+    ):
         return None
     if not identified:
         fields.compare_ids()
@@ -73,7 +77,11 @@ def _doubt(cited: Hit, theirs: Profile) -> int | None:
         ours = Profile(cited)
         return 0 if same_place(ours, theirs) and author_agreement(ours, theirs) else None
     for doubt, blanks in enumerate(_LEFT_ASIDE):
-        if paper_link(ours := Profile(replace(cited, snippet="", **blanks)), theirs):
+        link = paper_link(ours := Profile(replace(cited, snippet="", **blanks)), theirs)
+        # A reworded title is too little to confirm a work, but shows which one was meant.
+        if link and link.across_databases:
+            return max(doubt, 1)
+        if link:
             # Without its authors, only a title that is the same can stand for a work.
             if "authors" not in blanks or likeness(ours.title, theirs.title) >= Likeness.RESPELLED:
                 return doubt
@@ -127,9 +135,13 @@ class _Fields:
         if not (cited.title.key and found.title.key):
             return
         titles = likeness(cited.title, found.title)
-        is_part = titles >= Likeness.LABELLED or (titles is Likeness.EXTENDED and contained(cited.title, found.title))
+        is_part = titles >= Likeness.LABELLED or (
+            titles is Likeness.EXTENDED and contained(cited.title, found.title)
+        )
         # Authors often give much the same title to a talk, a paper and its sequel, in different venues.
-        is_elsewhere = cited.hit.venue and found.hit.venue and not (one_venue(cited, found) or same_place(cited, found))
+        is_elsewhere = (
+            cited.hit.venue and found.hit.venue and not (one_venue(cited, found) or same_place(cited, found))
+        )
         if titles >= Likeness.RESPELLED or (is_part and (identified or not is_elsewhere)):
             return
         is_translated = translated(cited, found) and same_place(cited, found)
@@ -149,7 +161,9 @@ class _Fields:
             return
         strangers = [each for each in cited if not _among(each, found)]
         # Leaving later authors out is a matter of style, and some records have only the first few.
-        is_cut = len(found) >= _AUTHORS_PER_SLIP - 1 and not any(each in strangers for each in cited[: len(found)])
+        is_cut = len(found) >= _AUTHORS_PER_SLIP - 1 and not any(
+            each in strangers for each in cited[: len(found)]
+        )
         is_wrong = len(strangers) > min(len(cited), len(found)) // _AUTHORS_PER_SLIP and not is_cut
         if is_wrong or (len(cited) < len(found) and not _among(found[0], cited)):
             self._differ("authors", _listed(cited), _listed(found))
@@ -166,7 +180,9 @@ class _Fields:
             return
         # An article is often online a year before its issue, and many records have only one of the dates.
         cites_print = cited.year == max(years) + 1 and not self._work.issued and (cited.volume or cited.pages)
-        cites_online = cited.year == min(years) - 1 and found.volume and not (cited.volume and self._work.issued)
+        cites_online = (
+            cited.year == min(years) - 1 and found.volume and not (cited.volume and self._work.issued)
+        )
         if cites_print or cites_online or cited.preprint != found.preprint:
             self.notes.append(f"the record's year is {found.issue_year}")
         else:
@@ -192,7 +208,9 @@ class _Fields:
 
 
 def _listed(authors: list[Author]) -> str:
-    return "; ".join(each.name for each in authors[:_AUTHORS_SHOWN]) + " et al." * (len(authors) > _AUTHORS_SHOWN)
+    return "; ".join(each.name for each in authors[:_AUTHORS_SHOWN]) + " et al." * (
+        len(authors) > _AUTHORS_SHOWN
+    )
 
 
 def _people(paper: Profile) -> list[Author]:

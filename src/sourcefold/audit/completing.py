@@ -8,8 +8,7 @@ from sourcefold.bibliography.merge import merged_fields
 from sourcefold.bibliography.writers import encoded, writer_for
 from sourcefold.formats.citations.genres import cited_date
 from sourcefold.formats.citations.keys import citation_key
-from sourcefold.model import Audit, CheckedReference, UsageError, Work
-from sourcefold.model.works import Description
+from sourcefold.model import Audit, CheckedReference, Description, UsageError, Work
 
 _TEXT_SUFFIXES = ("", ".txt", ".md")
 # The slots of a file's fields that stand for the same part of a reference.
@@ -49,7 +48,11 @@ def _source_of_fields(cited: Cited, checked: CheckedReference) -> Work | None:
 def _line(cited: Cited, checked: CheckedReference) -> str:
     work = _source_of_fields(cited, checked)
     doi = work and not cited.hit.ids and work.ids.get("doi")
-    return cited.text + (f" https://doi.org/{doi}" if doi else "") + " [Retracted]" * (checked.verdict == "retracted")
+    return (
+        cited.text
+        + (f" https://doi.org/{doi}" if doi else "")
+        + " [Retracted]" * (checked.verdict == "retracted")
+    )
 
 
 def _fields(cited: Cited, checked: CheckedReference, output: Writable) -> Fields:
@@ -81,4 +84,6 @@ def _record(work: Description) -> Record:
 
 def _named(cited: Cited, checked: CheckedReference) -> Work:
     hit = cited.hit
-    return checked.work or Work(id=cited.place, title=hit.title, url=hit.url, authors=hit.authors, published=hit.published)
+    return checked.work or Work(
+        id=cited.place, title=hit.title, url=hit.url, authors=hit.authors, published=hit.published
+    )

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from sourcefold.audit.parsing import is_dated, starts_with_authors
 from sourcefold.text.cleaning import tidy
 
-_MARKER = re.compile(r"[>\s]*(?:\\?\[\^?(?P<boxed>\d{1,4})\\?\]:?|\(?(?P<plain>\d{1,4})[.)](?!\d)|[-*+•] )\s*")
+_MARKER = re.compile(
+    r"[>\s]*(?:\\?\[\^?(?P<boxed>\d{1,4})\\?\]:?|\(?(?P<plain>\d{1,4})[.)](?!\d)|[-*+•] )\s*"
+)
 _KEY = re.compile(r"\[[^\W\d][\w+]{1,20}\d\d[a-z]?\]\s+")
 _NUMBER_ALONE = re.compile(r"(?P<plain>\d{1,3})\s+(?=\D)")
 _HEADING = re.compile(r"\s*(#{1,6}) ")
@@ -102,7 +104,9 @@ def _unmarked(lines: list[Entry]) -> list[list[Entry]]:
         if is_start:
             groups.append([])
         groups[-1].append(each)
-    return [group for group in groups if is_dated(_joined(group)) or not group[-1].text.rstrip().endswith(":")]
+    return [
+        group for group in groups if is_dated(_joined(group)) or not group[-1].text.rstrip().endswith(":")
+    ]
 
 
 def _joined(lines: list[Entry]) -> str:

@@ -17,7 +17,9 @@ from sourcefold.text.markdown import plain_text
 _LINK = re.compile(r"<?(?:https?://|www\.)(?:[^\s()\[\]]|\([^\s()]*\))+")
 _IDS = {
     "doi": re.compile(r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/\S+", re.I),
-    "arxiv": re.compile(r"(?:(?<=arxiv)(?: preprint)?\W{1,2}|\babs/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?", re.I),
+    "arxiv": re.compile(
+        r"(?:(?<=arxiv)(?: preprint)?\W{1,2}|\babs/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?", re.I
+    ),
     "pmid": re.compile(r"\b(?:pubmed )?pmid:? ?(\d+)", re.I),
     "pmcid": re.compile(r"\b(?:pmcid:? ?)?(pmc\d+)", re.I),
 }
@@ -25,23 +27,33 @@ _ACCESS = re.compile(r"\b(?:accessed|retrieved|cited|epub|available (?:at|from|o
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _ANY_YEAR = re.compile(rf"(?<![\w:–-])({_YEAR})[a-z]?(?![\w–]|-\d{{3}})")
 _BRACKETED_YEAR = re.compile(rf"(?<!\d)\((?:[^\W\d]+\.? )?({_YEAR})[a-z]?(?:,[^()]{{0,20}})?\)")
-_YEAR_AFTER_AUTHORS = re.compile(rf"[ ,.]*(?:\((?:{_YEAR}|n\.d\.|in press)[^()]{{0,22}}\)|{_YEAR}[a-z]?\b)[.,:]? ")
+_YEAR_AFTER_AUTHORS = re.compile(
+    rf"[ ,.]*(?:\((?:{_YEAR}|n\.d\.|in press)[^()]{{0,22}}\)|{_YEAR}[a-z]?\b)[.,:]? "
+)
 
 _CAPITAL = r"[A-ZÀ-ÖØ-ÞĆČĐŁŚŞŠŻŽİА-Я]"
 _PARTICLE = r"(?:(?:v[ao]n|de[lnr]?|d[aiou]s?|l[ae]|te[nr]|al|el|bin)[ -]|d['’])"
 _FAMILY = rf"{_PARTICLE}{{0,3}}{_CAPITAL}[\w'’-]++(?: {_PARTICLE}{{0,3}}{_CAPITAL}[^\W\dA-Z][\w'’-]*+){{0,2}}"
 _DOTTED = rf"{_CAPITAL}\.(?: ?-?{_CAPITAL}\.){{0,3}}+"
 _NAME = (
-    rf"(?:{_FAMILY},? {_DOTTED}|{_DOTTED} ?{_FAMILY}|{_FAMILY},? {_CAPITAL}(?:-?{_CAPITAL}){{0,3}}(?=[,.;:]| [(&\d]| and| et ))"
+    rf"(?:{_FAMILY},? {_DOTTED}|{_DOTTED} ?{_FAMILY}"
+    rf"|{_FAMILY},? {_CAPITAL}(?:-?{_CAPITAL}){{0,3}}(?=[,.;:]| [(&\d]| and| et ))"
     r"(?:,? (?:Jr|Sr|II+|\d(?:nd|rd|th))\b\.?)?"
 )
-_AUTHORS = re.compile(rf"{_NAME}(?:(?:[,;]? (?:and |& |… |\.\.\. |\. \. \. )|[,;] ){_NAME})*+(?:,? et al\b\.?)?")
+_AUTHORS = re.compile(
+    rf"{_NAME}(?:(?:[,;]? (?:and |& |… |\.\.\. |\. \. \. )|[,;] ){_NAME})*+(?:,? et al\b\.?)?"
+)
 _FULL_NAMES = re.compile(rf"{_FAMILY}(?:,| and| {_DOTTED}) ")
 _NO_NAMES = re.compile(
-    rf"\([^()]*\)|\b{_YEAR}[a-z]?\b|\bet\.? al\b\.?|\band others\b|\b(?:eds?|editors?)\.|…|\.(?: ?\.){{2}}|[—_]{{2,}}"
+    rf"\([^()]*\)|\b{_YEAR}[a-z]?\b|\bet\.? al\b\.?|\band others\b|\b(?:eds?|editors?)\."
+    r"|…|\.(?: ?\.){2}|[—_]{2,}"
 )
-_QUOTED = re.compile(r"""“(.{4,}?)[,.]?”|(?<!\S)"(.{4,}?)[,.]?"(?!\w)|(?<!\S)[‘'](.{4,}?)[,.]?[’'](?=[,.]| in )""")
-_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\bv)(?<!\b[A-Z]\.[A-Z])(?:(?<!\b[A-Z])\. |\. (?![a-z])|\.$)|(?<=[?!]) |$")
+_QUOTED = re.compile(
+    r"""“(.{4,}?)[,.]?”|(?<!\S)"(.{4,}?)[,.]?"(?!\w)|(?<!\S)[‘'](.{4,}?)[,.]?[’'](?=[,.]| in )"""
+)
+_SENTENCE_END = re.compile(
+    r"(?<!\bvs)(?<!\bv)(?<!\b[A-Z]\.[A-Z])(?:(?<!\b[A-Z])\. |\. (?![a-z])|\.$)|(?<=[?!]) |$"
+)
 _END_OF_FULL_NAMES = re.compile(r"^\w+, \w\w+ [A-Z]\. (?!and )|(?<!\b[A-Z])\. |(?= \(\d{4})")
 # What shows `Tom B. Brown, …` to be a full name, and not a family name with an initial.
 _MORE_NAMES = re.compile(rf",? (?:and|&) | {_CAPITAL}\w+(?:,| and) {_CAPITAL}")
@@ -55,7 +67,10 @@ _TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]|['’](?=[,.])| \
 _PAGES = r"[A-Za-z]{0,3}\d+(?: ?[-–—]+ ?[A-Za-z]{0,3}\d+)?"
 _LABELLED_PAGES = re.compile(rf"\b(?:pp?\.|pp|pages) ?({_PAGES})", re.I)
 _LABELLED_VOLUME = re.compile(r"\bvol(?:\.|ume)? ?(\d+)", re.I)
-_PLACE = re.compile(rf"(?<![\w.–-])(\d{{1,4}}) ?(?:\([^()]{{1,20}}\)|, no\. \d+)?(?: ?\({_YEAR}\))? ?[:, ] ?(?:pp?\. ?)?({_PAGES})\b")
+_PLACE = re.compile(
+    rf"(?<![\w.–-])(\d{{1,4}}) ?(?:\([^()]{{1,20}}\)|, no\. \d+)?(?: ?\({_YEAR}\))?"
+    rf" ?[:, ] ?(?:pp?\. ?)?({_PAGES})\b"
+)
 _VENUE = re.compile(r"[\W_]*(?:in:? )?(.*?)(?=[ ,.;:]*(?:\(?\d|\bvol\b|\bpp?\.|\bpages\b|$))", re.I)
 
 
@@ -80,7 +95,9 @@ class WrittenReference:
             if found := pattern.search(text):
                 self._ids |= clean_ids({name: found[found.lastindex or 0].rstrip("*]")})
                 text = text.replace(found[0], "")
-        self.text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", plain(plain_text(re.sub(r"\[([^\[\]]*)\]\(>?\)", r"\1", text)))).strip(" .,;:<>")
+        self.text = re.sub(
+            r"(?<!\w)_+|_+(?!\w)", "", plain(plain_text(re.sub(r"\[([^\[\]]*)\]\(>?\)", r"\1", text)))
+        ).strip(" .,;:<>")
         """Without markup, links and identifiers."""
 
     def guess(self) -> Record:

@@ -43,5 +43,9 @@ def as_text(audit: Audit) -> str:
 
 
 def _difference(difference: Difference) -> str:
-    cited, found = (text and shorten(text, _LONGEST_TEXT, "…") for text in (difference.cited, difference.found))
-    return "; ".join(filter(None, (f"cited as {cited}", difference.note, found and f"the record has {found}")))
+    cited, found = (
+        text and shorten(text, _LONGEST_TEXT, "…") for text in (difference.cited, difference.found)
+    )
+    return "; ".join(
+        filter(None, (f"cited as {cited}", difference.note, found and f"the record has {found}"))
+    )

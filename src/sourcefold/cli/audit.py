@@ -44,7 +44,7 @@ def command(
     from sourcefold.audit.wording import as_text
     from sourcefold.bibliography.files import load
     from sourcefold.bibliography.writers import check_paths
-    from sourcefold.cli.progress import progress_bar
+    from sourcefold.cli.bars import progress_bar
     from sourcefold.store.files import save
 
     settings = adjusted_settings(config, no_cache=no_cache)

@@ -4,15 +4,15 @@ import json
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing
 from typing import Any
 
 from sourcefold.bibliography.files import read_bytes
+from sourcefold.cli.bars import progress_bar
 from sourcefold.cli.common import emit, is_terminal, warn, with_client
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.config.settings import Settings
-from sourcefold.engine.batch import BatchProgress, search_each
+from sourcefold.engine.batch import search_each
 from sourcefold.formats.summary import headline
 from sourcefold.formats.wording import troubles
 from sourcefold.model import Status, UsageError
@@ -32,7 +32,10 @@ def search_file(path: str, options: dict[str, Any], settings: Settings) -> int:
     stdout, statuses = sys.stdout, Counter[Status]()
 
     async def run(client: AsyncClient) -> None:
-        async with aclosing(search_each(client.engine, queries, options, progress)) as reports:
+        each = search_each(
+            client.engine, queries, options, lambda now: show("Searching", now.done, now.total)
+        )
+        async with aclosing(each) as reports:
             async for report in reports:
                 emit(report.to_json() + "\n", stdout)
                 statuses[report.status] += 1
@@ -40,22 +43,8 @@ def search_file(path: str, options: dict[str, Any], settings: Settings) -> int:
                     cause = next(iter(troubles(report.outcomes)), headline(report))
                     warn(f"{shorten(report.query.text, 60, '…')}: {cause}")
 
-    with _progress_bar(len(queries)) as progress:
+    # On a terminal that also shows the reports, they are the progress.
+    with progress_bar(wanted=not is_terminal(stdout)) as show:
         with_client(settings, run)
     warn(f"Searched {len(queries):,}: " + ", ".join(f"{count:,} {name}" for name, count in statuses.items()))
     return 1 if statuses["failed"] else 0
-
-
-@contextmanager
-def _progress_bar(total: int) -> Iterator[Callable[[BatchProgress], None] | None]:
-    # On a terminal that also shows the reports, they are the progress.
-    if not is_terminal(sys.stderr) or is_terminal(sys.stdout):
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Searching", total=total)
-        yield lambda progress: bar.update(task, completed=progress.done)

@@ -1,13 +1,11 @@
 """`sourcefold dedupe`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from sourcefold.cli.common import config_option, emit, is_terminal, warn
+from sourcefold.cli.common import config_option, emit, warn
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -75,6 +73,7 @@ def command(
     from sourcefold.bibliography.job import Deduplication
     from sourcefold.bibliography.review_file import ReviewFile
     from sourcefold.bibliography.writers import check_paths, encoded
+    from sourcefold.cli.bars import progress_bar
     from sourcefold.config import load
     from sourcefold.formats.account import account_file, summary_lines
     from sourcefold.matching.records import collector_paused
@@ -87,7 +86,7 @@ def command(
         raise click.UsageError("--review and --account need the name of a file")
     check_paths((*files, *against), {"--output": output, "--review": review, "--account": account})
     decided = ReviewFile(review) if review else None
-    with _progress() as progress, collector_paused():
+    with progress_bar() as progress, collector_paused():
         job = Deduplication(progress)
         for path in files:
             job.read(path, encoding)
@@ -123,26 +122,3 @@ def command(
         warn(line)
     warn("; ".join(f"{name}: {count:,}" for name, count in totals.items() if count is not None))
     sys.exit(1 if left_out else 0)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int | None], None]]:
-    if not is_terminal(sys.stderr):
-        yield lambda *_: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    from sourcefold.text.cleaning import tidy
-
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        "{task.completed:,}",
-        TimeElapsedColumn(),
-    )
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda doing, done, total: bar.update(
-            task, description=tidy(doing), completed=done, total=total
-        )

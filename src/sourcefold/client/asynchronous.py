@@ -133,7 +133,7 @@ class AsyncClient:
         return await read_each(targets, lambda target: self.read(target, timeout=timeout, **asked))
 
     async def lookup(self, ids: Identifiers, **options: Unpack[LookupOptions]) -> Report:
-        """The works that DOIs, PMIDs, PMCIDs, arXiv ids or links name, in order. See the report's `lookups`."""
+        """The works that DOIs, PMIDs, PMCIDs, arXiv ids or links name. See the report's `lookups`."""
         from sourcefold.literature.lookup import lookup
 
         return await lookup(self.engine, ids, **options)

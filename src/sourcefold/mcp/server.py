@@ -15,7 +15,7 @@ from sourcefold._version import __version__
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.client.remote import Arguments, arguments_schema, read_arguments
 from sourcefold.client.tool_arguments import CheckArguments, CiteArguments
-from sourcefold.mcp.tools import AuditCall, RelatedCall, ReadCall, ReadManyCall, SearchCall, Tools
+from sourcefold.mcp.tools import AuditCall, ReadCall, ReadManyCall, RelatedCall, SearchCall, Tools
 from sourcefold.model import Error, unknown_name
 
 _INSTRUCTIONS = (

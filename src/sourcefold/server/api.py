@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -15,9 +15,7 @@ from sourcefold.client.remote import (
     Queries,
     QueryText,
     SearchArguments,
-    list_fields,
     one_of,
-    read_arguments,
 )
 from sourcefold.client.tool_arguments import (
     Budget,
@@ -201,5 +199,3 @@ class Api:
             self._toolkit.shown.keep_ids(report.results)
         name = b"ranking" if report.pending else b"report"
         return b"event: %b\ndata: %b\n\n" % (name, msgspec.json.encode(report))
-
-

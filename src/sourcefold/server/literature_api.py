@@ -7,7 +7,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from sourcefold.client.asynchronous import AsyncClient
-from sourcefold.client.literature_arguments import LONGEST_CALL, AuditArguments, GraphArguments, Sources, check_count
+from sourcefold.client.literature_arguments import (
+    LONGEST_CALL,
+    AuditArguments,
+    GraphArguments,
+    Sources,
+    check_count,
+)
 from sourcefold.client.remote import Arguments
 from sourcefold.client.toolkit import Toolkit
 from sourcefold.model import Audit

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from sourcefold.formats.citations.tex import to_unicode
-from sourcefold.model import Work
+from sourcefold.model import Description, Work
 from sourcefold.text.cleaning import tidy
 
 
@@ -82,7 +82,7 @@ def venue_and_publisher(work: Work) -> tuple[str | None, str | None]:
     return (venue, work.publisher) if work.publisher is not None else (None, venue)
 
 
-def cited_date(work: Work) -> str:
+def cited_date(work: Description) -> str:
     """The date of the issue, which may be a year or two after the paper came online."""
     return work.issued or work.published or ""
 
