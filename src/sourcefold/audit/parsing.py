@@ -41,7 +41,7 @@ _NAME = (
     r"(?:,? (?:Jr|Sr|II+|\d(?:nd|rd|th))\b\.?)?"
 )
 _AUTHORS = re.compile(
-    rf"{_NAME}(?:(?:[,;]? (?:and |& |… |\.\.\. |\. \. \. )|[,;] ){_NAME})*+(?:,? et al\b\.?)?"
+    rf"{_NAME}(?:[,;] {_NAME})*+(?:[,;]? (?:and|&|…|\.\.\.|\. \. \.) {_NAME})*+(?:,? et al\b\.?)?"
 )
 _FULL_NAMES = re.compile(rf"{_FAMILY}(?:,| and| {_DOTTED}) ")
 _NO_NAMES = re.compile(

@@ -23,7 +23,7 @@ MAX_ENTRY_CHARS = 10_000
 _MAX_LIST_CHARS = 5_000_000
 _AUTHORS_NAMED = 3
 _FILE_NAME = re.compile(r"[^\n]{1,1000}\.[a-z]{2,6}")
-_LABELLED_DOI = re.compile(r"\bdoi(?:: ?|\.org/)(\S+)", re.I)
+_LABELLED_DOI = re.compile(r"(?:\bdoi(?:: ?|\.org/)| (?=10\.\d+/))(\S+)", re.I)
 _STRUCTURED = re.compile(r"\s*(?:<[?!\w]+[ >]|[{\[]\s*[\"{])")
 
 type References = str | PathLike[str] | Iterable[str | Mapping[str, Any] | Work]
