@@ -12,6 +12,7 @@ from pathlib import Path
 from support import samples, upstreams
 from support.command import SOURCEFOLD, to_toml
 from support.reading import article
+from support.reference_lists import KELP, URCHINS, Crossref, styled
 from support.server import Reply
 from support.shared import ROOT
 
@@ -32,6 +33,10 @@ class Reader:
         self._serve()
         for name, export in EXPORTS.items():
             shutil.copy(ROOT / "tests/bibliography/exports" / export, folder / name)
+        (folder / "references.md").write_text("".join(f"- {styled(each, 'apa')}\n" for each in (KELP, URCHINS)))
+        (folder / "references.bib").write_text(
+            "".join(f"@article{{key{each['pages']}, title = {{{each['title']}}}}}\n" for each in (KELP, URCHINS))
+        )
         (folder / "subscriptions.opml").write_text(
             f'<opml version="2.0"><body><outline xmlUrl="{server.url}/feed.xml"/></body></opml>'
         )
@@ -94,6 +99,8 @@ class Reader:
 
     def run(self, *command):
         """Its output, once it has ended well."""
+        if "audit" in command[-1]:
+            self.server.route("/crossref", Crossref([KELP, URCHINS]))
         if re.search(r"full.text", command[-1]):
             # The other sources' results link to the real web.
             self.config["plan"] = ["searxng"]

@@ -37,6 +37,8 @@ LEFT_OUT = {
 # What the first matching command must print, or leave in a file. Any other is a search.
 SHOWS = {
     r"^printf ": "",
+    r"dedupe .*--against": "",
+    r"sourcefold audit": "2 references: 2 confirmed.",
     r"(>|--output) \S+$": None,
     r"^(mkdir|cp) ": "",
     r"--replay examples|rag\.py": "https://",
@@ -69,7 +71,8 @@ FOUND = "assert report.status == 'ok' and report.results, report.outcomes"
 HOLDS = {
     "ranking.md": "assert report.results[0].title.startswith('The costs')",
     "rag.md": f"{FOUND}; assert problem.kind == 'misquotation' and 'The whole text' in block",
-    "citations.md": "print(_)",
+    "audit.md": "assert audit.passed",
+    "dedupe.md": "assert sourcefold.dedupe(records, against=records[1:2]) == [[0, 2]]",
     "reading.md": f"{FOUND}; assert all('The whole text' in each.text for each in (page, *report.results))",
     "server.md": "assert len(_) == 5 and all(' from ' in each['title'] for each in _)",
     "state.md": "",
@@ -77,7 +80,7 @@ HOLDS = {
     "writing-a-source.md": f"{FOUND}; assert run.hits and report.results[0].sources[0] == 'notes'",
 }
 PRINTS = {
-    "citations.md": "[[0, 2], [1]]",
+    "audit.md": "references.md:2 confirmed []",
     "reading.md": "## Methods",
     "report.md": "A survey from ",
     "state.md": "{'ok': 1}",

@@ -30,7 +30,7 @@ def test_no_request_causes_a_server_error_or_an_undocumented_reply(server, serve
     served = serve({**config, "read": {"allow_private": True}})
     schema = schemathesis.openapi.from_url(f"{served.url}/openapi.json")
     operations = [each.ok() for each in schema.get_all_operations()]
-    assert len(operations) == 17
+    assert len(operations) == 25
     statuses = set()
 
     def check(case):
