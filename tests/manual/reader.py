@@ -33,9 +33,13 @@ class Reader:
         self._serve()
         for name, export in EXPORTS.items():
             shutil.copy(ROOT / "tests/bibliography/exports" / export, folder / name)
-        (folder / "references.md").write_text("".join(f"- {styled(each, 'apa')}\n" for each in (KELP, URCHINS)))
+        (folder / "references.md").write_text(
+            "".join(f"- {styled(each, 'apa')}\n" for each in (KELP, URCHINS))
+        )
         (folder / "references.bib").write_text(
-            "".join(f"@article{{key{each['pages']}, title = {{{each['title']}}}}}\n" for each in (KELP, URCHINS))
+            "".join(
+                f"@article{{key{each['pages']}, title = {{{each['title']}}}}}\n" for each in (KELP, URCHINS)
+            )
         )
         (folder / "subscriptions.opml").write_text(
             f'<opml version="2.0"><body><outline xmlUrl="{server.url}/feed.xml"/></body></opml>'

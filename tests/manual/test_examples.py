@@ -25,6 +25,8 @@ from support.upstreams import answer, loopback_config
 
 RUN = {"sh", "crontab", "python", "toml", "hcl", "json", "ini"}
 OUTPUT = {"", "text", "jsonc"}
+# test_literature.py runs these against catalogues that have a citation graph.
+ELSEWHERE = {"literature.md"}
 
 LEFT_OUT = {
     r"^pip install|pytest": "installs packages; .ci/run and scripts/check_install.py do that",
@@ -125,7 +127,7 @@ def test_no_example_is_in_a_language_that_nothing_runs(page):
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page) and page not in ELSEWHERE])
 def test_commands(page, reader, served):
     (reader.folder / "examples").symlink_to(ROOT / "examples")
     (reader.folder / "feeds").mkdir()
@@ -161,7 +163,7 @@ def limit_to_arxiv(reader):
     reader.server.route("/arxiv", lambda seen: answer("arxiv", 0 if "zzqx" in seen.target else 3, topic))
 
 
-@pytest.mark.parametrize("page", having("python"))
+@pytest.mark.parametrize("page", [page for page in having("python") if page not in ELSEWHERE])
 def test_python(page, reader, served):
     code = served("".join(blocks(page, "python")))
     tree = ast.parse(code)

@@ -10,10 +10,10 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from support.catalogues import Catalogues, Paper
 from support.reference_lists import CATALOGUE, KELP, RETRACTED, Crossref, styled
-from support.upstreams import loopback_config
 from support.reranking import ANSWER, QUESTION, berlin, model_files
 from support.samples import UNPACED, page, pages, paper, papers, plan
 from support.server import Reply
+from support.upstreams import loopback_config
 
 FILLER = [
     f"Paragraph {n} describes the harbour wall and the boats that are moored there." for n in range(300)

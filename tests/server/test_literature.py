@@ -24,7 +24,7 @@ def test_each_route_answers_within_its_limits_and_keeps_what_came_in_time(server
     assert "more than 200 references" in post("audit", references="Nu, N. (2020). Otters.\n" * 201)["error"]
 
     services.faults["crossref"] = services.faults["pubmed"] = lambda seen: HANG
-    late = post("audit", references=f"{first.doi}\nNu, N. (2020). Otters at sea. Notes.", timeout=1)
+    late = post("audit", references=f"{first.doi}\nNu, N. (2020). Otters at sea. Notes.", timeout=3)
     assert [each["verdict"] for each in late["references"]] == ["confirmed", "unchecked"]
     cut = post("citations", ids=[second.doi], sources=["openalex", "pubmed"], timeout=2)
     assert (cut["status"], titles(cut)) == ("partial", [third.title])

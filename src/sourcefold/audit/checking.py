@@ -110,7 +110,7 @@ class _Check:
             else:
                 notes.append(f"no source has {answer.id}")
         if self.cited.problem or not self.is_finished:
-            notes.append(self.cited.problem or "the time ran out; ask about fewer references at once")
+            notes.append(self.cited.problem or "the time ran out; ask again, or about fewer references")
         elif not (work or self.cited.hit.ids) and self.cited.hit.url:
             notes.append("its link was not opened; only catalogues of scholarly works were asked")
         return CheckedReference(
@@ -156,9 +156,10 @@ class Auditor:
     async def audit(self, references: Sequence[Cited]) -> Audit:
         """What is not done by the deadline is `unchecked`."""
         checks = [_Check(each) for each in references]
+        ends_at = self._deadline and self._engine.deadline(self._deadline)
+        await self._look_up(checks)
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._deadline):
-                await self._look_up(checks)
+            async with asyncio.timeout_at(ends_at):
                 await self._search_for(checks)
         outcomes = [
             replace(combined(each), total=None, sent="") for _, each in sorted(self._outcomes.items())
@@ -171,7 +172,13 @@ class Auditor:
         if not asked or (self._named and not able):
             return
         report = self._noted(
-            await lookup(self._engine, [id for *_, id in asked], sources=able, **self._controls)
+            await lookup(
+                self._engine,
+                [id for *_, id in asked],
+                sources=able,
+                deadline=self._deadline,
+                **self._controls,
+            )
         )
         works = {work.id: work for work in report.results}
         answers = {each.given: each for each in report.lookups or ()}

@@ -22,6 +22,7 @@ _COMMANDS = {
     "citations": "List the works that cite given ones.",
     "collect": "Fetch every match of a query, with an account.",
     "dedupe": "Merge the duplicates in reference lists.",
+    "audit": "Check that the references of a list exist and are right.",
     "verify": "Check a saved report against its receipt.",
     "watch": "Keep a search, and get what is new each time it runs.",
     "mcp": "Serve agents over MCP on stdio.",

@@ -166,13 +166,16 @@ class AsyncClient:
 
     async def replay(self, folder: str | PathLike[str]) -> Report:
         """Run a search that was saved with `record=` again, offline."""
+        from sourcefold.literature import replay
         from sourcefold.replay import format as recording
         from sourcefold.replay import player
 
         saved = recording.load(Path(folder))
         bodies = recording.load_bodies(Path(folder), saved)
         extra = [own.adapter for own in self.settings.sources.values() if own.adapter]
-        return await player.play(saved, bodies, configuration.load(saved.config, extra))
+        return await (replay if saved.call else player).play(
+            saved, bodies, configuration.load(saved.config, extra)
+        )
 
     async def sources(self) -> list[SourceState]:
         return await asyncio.gather(*map(self.engine.state, self.settings.source_names()))

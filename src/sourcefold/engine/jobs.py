@@ -23,12 +23,11 @@ class JobResult(NamedTuple):
     task: SourceTask
 
 
-async def ask_job(runner: SourceRunner, search: Search, job: Job, mode: Mode) -> JobResult:
+async def ask_job(runner: SourceRunner, search: Search, job: Job, mode: Mode, ends_at: float) -> JobResult:
     """`search` has the query and filters, and `mode.answer_timeout` the seconds for each answer."""
     began, lane = clock(), Lane(NAMED, ((runner.source.name,),))
-    task = SourceTask(
-        runner, lane, search, began + _LONGEST_QUEUE + (mode.answer_timeout or 0), mode, job=job
-    )
+    ends_at = min(ends_at, began + _LONGEST_QUEUE + (mode.answer_timeout or 0))
+    task = SourceTask(runner, lane, search, ends_at, mode, job=job)
     try:
         await task.work
     finally:

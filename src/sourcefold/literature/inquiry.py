@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from datetime import date
+from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
@@ -31,6 +32,7 @@ from sourcefold.model.jobs import Job
 from sourcefold.query.arguments import Names, with_full_names
 from sourcefold.replay.format import Call
 from sourcefold.report import Report
+from sourcefold.runtime.deadline import clock
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.source import Source
 
@@ -44,6 +46,8 @@ class Controls(TypedDict, total=False):
     sources: Names
     timeout: float | None
     """For each answer of a service. Waiting for a turn does not count."""
+    deadline: float | None
+    """Seconds for the whole call, which then gives what it has. By default there is none."""
     fresh: bool
 
 
@@ -82,7 +86,12 @@ class Inquiry:
         self._engine = engine
         self._outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
         engine.deadline(timeout := controls.get("timeout"))
-        seconds = timeout or _PATIENCE * engine.settings.timeout
+        within = (
+            inf if (deadline := controls.get("deadline")) is None else engine.deadline(deadline) - clock()
+        )
+        self._ends_at = clock() + within
+        # A source that hangs must leave time for the next.
+        seconds = timeout or min(_PATIENCE * engine.settings.timeout, within / _PATIENCE)
         self._mode = Mode(bool(controls.get("fresh")), answer_timeout=seconds)
         self._recorded: list[SourceTask] = []
 
@@ -129,7 +138,7 @@ class Inquiry:
 
     async def ask(self, name: str, job: Job, search: Search | None = None) -> JobResult:
         runner = self._engine.runners.get(name, named=name in self.search.sources)
-        result = await ask_job(runner, search or self.search, job, self._mode)
+        result = await ask_job(runner, search or self.search, job, self._mode, self._ends_at)
         self._outcomes[name].append(result.outcome)
         if self._mode.wrapper_for:
             self._recorded.append(result.task)
