@@ -225,7 +225,10 @@ class Auditor:
         if not (title := " ".join(_WORD.findall(cited.hit.title.lower())[:_MOST_TITLE_WORDS])):
             return None
         search = make_search(title, {"sources": [name], "limit": _CANDIDATES}, now())
-        return await self._engine.search(search, {**self._controls, "rerank": False}, complete=True)
+        timeout, fresh = self._controls["timeout"], self._controls["fresh"]
+        return await self._engine.search(
+            search, {"timeout": timeout, "fresh": fresh, "rerank": False}, complete=True
+        )
 
     def _noted(self, report: Report) -> Report:
         for outcome in report.outcomes:

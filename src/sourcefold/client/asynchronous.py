@@ -173,9 +173,8 @@ class AsyncClient:
         saved = recording.load(Path(folder))
         bodies = recording.load_bodies(Path(folder), saved)
         extra = [own.adapter for own in self.settings.sources.values() if own.adapter]
-        return await (replay if saved.call else player).play(
-            saved, bodies, configuration.load(saved.config, extra)
-        )
+        play = replay.play if saved.call else player.play
+        return await play(saved, bodies, configuration.load(saved.config, extra))
 
     async def sources(self) -> list[SourceState]:
         return await asyncio.gather(*map(self.engine.state, self.settings.source_names()))
