@@ -27,6 +27,7 @@ NAMES = (
     "extraction",
     "pages",
     "passages",
+    "scaling",
     "faults",
 )
 

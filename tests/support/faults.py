@@ -34,23 +34,23 @@ def cut_short(connection):
     connection.sendall(b'HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n{"results"')
 
 
+FAULTS = [
+    Reply(raw=reset),
+    Reply(delay=3),
+    Reply(raw=drip),
+    Reply(raw=cut_short),
+    Reply(BOMB, headers={"Content-Encoding": "gzip"}),
+    Reply(b"not gzip", headers={"Content-Encoding": "gzip"}),
+    Reply('{"results": [{"title": "é"}]}'.encode("utf-16"), headers={"Content-Type": "text/xml; charset=x"}),
+    Reply(status=302, headers={"Location": "/loop"}),
+    Reply(status=429),
+    Reply(status=503),
+]
+
+
 def misbehave(server):
     """Routes for a steady `arxiv`, and for a `tavily`, a `bing` and a feed that fail half the time."""
     dice = random.Random(0)
-    faults = [
-        Reply(raw=reset),
-        Reply(delay=3),
-        Reply(raw=drip),
-        Reply(raw=cut_short),
-        Reply(BOMB, headers={"Content-Encoding": "gzip"}),
-        Reply(b"not gzip", headers={"Content-Encoding": "gzip"}),
-        Reply(
-            '{"results": [{"title": "é"}]}'.encode("utf-16"), headers={"Content-Type": "text/xml; charset=x"}
-        ),
-        Reply(status=302, headers={"Location": "/loop"}),
-        Reply(status=429),
-        Reply(status=503),
-    ]
     server.route("/loop", Reply(status=302, headers={"Location": "/loop"}))
     server.route("/arxiv", answer("arxiv"))
     for name, healthy in {
@@ -59,7 +59,7 @@ def misbehave(server):
         "feed": rss(pages("feed")),
     }.items():
         server.route(
-            f"/{name}", lambda _, healthy=healthy: dice.choice(faults) if dice.random() < 0.5 else healthy
+            f"/{name}", lambda _, healthy=healthy: dice.choice(FAULTS) if dice.random() < 0.5 else healthy
         )
 
 
