@@ -34,34 +34,10 @@ _NOT_TEXT = (
     "script", "style", "template", "svg", "canvas", "iframe", "object", "embed", "video", "audio", "select",
     "input", "textarea", "head", "title", "meta", "link", "rp", "img", "source",
 )  # fmt: skip
-_UNDERSTOOD = frozenset(
-    [
-        "a",
-        "blockquote",
-        "br",
-        "code",
-        "del",
-        "div",
-        "em",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "hr",
-        "li",
-        "ol",
-        "p",
-        "pre",
-        "strong",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ]
-)
+_UNDERSTOOD = frozenset({
+    "a", "blockquote", "br", "code", "del", "div", "em", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li",
+    "ol", "p", "pre", "strong", "table", "td", "th", "tr", "ul",
+})  # fmt: skip
 _RENAMED = {
     "b": "strong",
     "i": "em",
@@ -188,7 +164,10 @@ def _set_formulas_aside(root: HtmlElement) -> list[str]:
         is_block = element.tag == formulas.DISPLAY and not is_inside(element, "td", "th", "a", *HEADINGS)
         fence = "$$" if is_block or element.get("display") is not None else "$"
         rewrite(element, "p" if is_block else "span", f"{_FORMULA}{len(written)}{_FORMULA}")
-        written.append(fence + (tex.replace("|", "\\|") if is_inside(element, "td", "th") else tex) + fence)
+        if is_inside(element, "td", "th"):
+            # A bar would end the cell, and with a backslash it would be TeX's double bar.
+            tex = tex.replace("\\|", "\\Vert ").replace("|", "\\vert ").rstrip()
+        written.append(fence + tex + fence)
     return written
 
 
