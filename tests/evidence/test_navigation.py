@@ -293,3 +293,24 @@ def test_formats_for_people_show_no_link_targets_or_page_lines():
     for shown in (terminal, markdown):
         assert "Fetch the almanac first." in shown
         assert "page 2" not in shown
+
+
+@pytest.mark.parametrize("question", ["what does -Wall do?", "why NOT NULL?", "what is --amend?"])
+def test_a_question_excludes_nothing(question):
+    answer = "Pass -Wall or --amend, and declare it NOT NULL."
+    assert answer in read(f"{PROSE * 8}\n{answer}\n{PROSE * 8}", question=question, budget=200)
+
+
+@pytest.mark.parametrize(
+    ("quotation", "holds"),
+    [
+        (r"margins below 20$\%$ of it", True),
+        ("margins below 20% of it", True),
+        ("margins below 20 of it", False),
+        ("it spans 3 ± 0.5 m² in all", True),
+        ("in all, at $5 or $6 each", True),
+    ],
+)
+def test_tex_may_touch_a_word_or_a_number(quotation, holds):
+    cited = work(1, r"With margins below 20$\%$ of it, it spans 3$\pm$0.5 m$^2$ in all, at $5 or $6 each.")
+    assert (check_answer(f'"{quotation}" [{cited.id}]', [cited]) == []) == holds

@@ -272,3 +272,21 @@ def test_a_page_has_the_id_that_a_search_gives_it_and_completes_a_result(news, s
     [result] = news.search("flood", kinds=["web"]).results
     for cited in (read(news, link + "#top").work, read(news, result).work):
         assert (cited.id, cited.authors[0].name, cited.published) == (result.id, "Jo Roe", "2026-01-05")
+
+
+def test_missing_html_at_the_endpoint_itself_is_an_ordinary_failure(services, server):
+    with pytest.raises(SourceError, match="HTTP 404"):
+        read(services, f"{server.url}/html/{PREPRINT}")
+
+
+@pytest.mark.parametrize(
+    "link", ["pmc.ncbi.nlm.nih.gov/articles/PMC77/pdf/a.pdf", "europepmc.org/articles/PMC77?pdf=render"]
+)
+def test_a_link_to_pmcs_pdf_means_the_pdf(server, link):
+    """The server is the proxy too, so it gets every request."""
+    server.route("/rest/search", records(RECORD))
+    server.route("/rest/PMC77/fullTextXML", typed(JATS, "application/xml"))
+    server.route("*", pdf(["The PDF."]))
+    sources = {"europepmc": {"endpoint": server.url + "/rest/search"}}
+    with client(plan=["europepmc"], sources=sources, proxy=server.url) as own:
+        assert own.read(f"http://{link}", pages=1).text == "<!-- page 1 -->\nThe PDF."

@@ -66,6 +66,9 @@ def test_text_does_not_become_markup():
         ("(the 21) Tj /F 7 Tf 4 Ts (st) Tj 0 Ts", "the 21st"),
         ("(S) Tj /F 8 Tf (MALL CAPITALS) Tj", "SMALL CAPITALS"),
         ("(f) Tj /S 7 Tf 4 Ts (0) Tj 0 Ts /S 10 Tf ( 6) Tj /F 10 Tf (= g) Tj", "f′ ≠ g"),
+        (r"/T 10 Tf (\020pp. 821\025856\021) Tj", "“pp. 821–856”"),
+        (r"/T 10 Tf (from 5\00310) Tj", "from 5\ufffd10"),
+        (r"/M 10 Tf (a\017b) Tj", "aϵb"),
     ],
 )
 def test_characters(line, text):
@@ -164,3 +167,8 @@ def test_metadata_counts_where_the_page_agrees(author, byline, names):
     found = read(drawn_pdf([first], trailer="/Info 8 0 R", objects=info))
     assert [each.name for each in found.described.authors] == names
     assert (found.title, found.described.ids) == ("On floods", {"doi": "10.5555/1"})
+
+
+def test_a_font_without_a_name_is_a_typewriters_if_its_letters_are_as_wide():
+    rows = ["call: survfit(formula, data = mgus2)", "n events median"]
+    assert shown(*(f"/T 10 Tf ({row}) Tj" for row in rows)) == "\n".join(["```", *rows, "```"])

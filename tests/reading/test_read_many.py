@@ -46,3 +46,9 @@ def test_a_result_that_a_search_has_read_keeps_its_pdf_pages(server):
         [page] = reading.read_many(fill(reading, [work(url)]), pages=2)
     assert page.text.startswith("<!-- page 2 -->\nThe ferry was moored.")
     assert page.truncated
+
+
+def test_a_providers_text_cannot_pass_for_a_pdf(server):
+    with client() as reading:
+        [page] = reading.read_many(fill(reading, [work(server.url, text="<!-- page 7 -->\nText")]), pages=7)
+    assert "only a PDF has pages" in page.error.message

@@ -12,6 +12,11 @@ from sourcefold.model import Work
 from support.server import Reply
 
 SENTENCE = "The river rose through the night, and by morning the lower town had moved to the hill."
+# As TeX writes one: without a name or Unicode values. All its letters are as wide.
+_BITMAP_FONT = (
+    "<</Type/Font/Subtype/Type3/FontBBox[0 0 500 700]/FontMatrix[.001 0 0 .001 0 0]/CharProcs<<>>"
+    f"/FirstChar 0/LastChar 127/Widths[{'500 ' * 128}]>>"
+)
 OPEN = {"read": {"allow_private": True}}
 
 
@@ -63,13 +68,13 @@ def pdf(*pages, trailer=""):
 def drawn_pdf(streams, catalog="", trailer="", objects=""):
     """A page for each stream of operators. PDFium rebuilds the missing cross-references."""
     kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(streams)))
-    fonts = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier", "S": "CMSY10"}
+    fonts = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier", "S": "CMSY10", "M": "CMMI10"}
     own = [
         f"<</Type/Catalog/Pages 2 0 R{catalog}>>",
         f"<</Type/Pages/Count {len(streams)}/Kids[{kids}]>>",
         "<<"
         + "".join(f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}>>" for key, name in fonts.items())
-        + ">>",
+        + f"/T{_BITMAP_FONT}>>",
     ]
     for stream in streams:
         own += [

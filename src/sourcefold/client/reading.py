@@ -14,7 +14,6 @@ from sourcefold.model.navigation import Navigation
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.text.cleaning import visible
 from sourcefold.text.identifiers import ids_in_query
-from sourcefold.text.markdown import PAGE_LINE
 from sourcefold.text.secrets import without_userinfo
 from sourcefold.text.urls import host, is_web
 
@@ -29,9 +28,8 @@ async def whole_page(engine: Engine, target: str | Work, deadline: float) -> Pag
     page = await engine.read(target, deadline)
     if not (isinstance(target, Work) and target.text):
         return page
-    # A search has read it already, so its PDF page lines and its closing note are ours, not look-alikes.
-    text = target.text if PAGE_LINE.match(target.text) else page.text
-    return replace(page, text=text, truncated=text.rpartition("\n")[2].startswith("[Incomplete: "))
+    # A search has read it already, and its closing note is all that tells of a cut.
+    return replace(page, truncated=page.text.rpartition("\n")[2].startswith("[Incomplete: "))
 
 
 async def navigated(page: Page, asked: Navigation) -> Page:

@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from sourcefold.evidence.citations import other_names
 from sourcefold.model import Work
+from sourcefold.reading.works import has_no_record
 from sourcefold.runtime.cache import Cache
 from sourcefold.runtime.resources import Resources
+from sourcefold.text.identifiers import ids_in_url
 from sourcefold.text.secrets import fingerprint
 
 _LIFETIME = 7 * 86400.0
@@ -43,13 +45,21 @@ class ShownWorks:
         """`text` is what was read of them."""
         cache = self._memory if in_memory else self._cache
         for work in works:
+            names = other_names(work)
+            if text is not None:
+                listed = await self.recall(work.id)
+                if listed or has_no_record(work):
+                    # What a page says of itself must not take a DOI from the paper that has it.
+                    names = other_names(replace(work, ids=ids_in_url(work.url), versions=()))
+                # The next read must give the same text, and a provider's may not be had again.
+                work = replace(work, text=listed.text if listed else None)
             known = await self._quotable(work.id)
             snippets = tuple(dict.fromkeys((work.snippet, *known.snippets)))[:_MOST_SNIPPETS]
             if (quotable := _Quotable(snippets, text or work.text or known.text)) != known:
                 cache.put(f"{self._scope}quotable:{work.id}", quotable, _LIFETIME)
             for name in (work.id, *work.aliases):
                 cache.put(f"{self._scope}work:{name}", work, _LIFETIME)
-            for name in other_names(work):
+            for name in names:
                 cache.put(f"{self._scope}named:{fingerprint(name)}", work.id, _LIFETIME)
 
     async def recall(self, name: str) -> Work | None:

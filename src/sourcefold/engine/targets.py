@@ -1,6 +1,7 @@
 """Reading what a caller names, where that takes a search first: an identifier or a Google News result."""
 
 import asyncio
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 from sourcefold.engine.stories import hides_its_page, read_story
 from sourcefold.model import Page, SourceError, UsageError, Work
 from sourcefold.reading.copies import arxiv_version, checked_url, doi_link
-from sourcefold.reading.works import as_work
+from sourcefold.reading.page_lines import without_page_lines
+from sourcefold.reading.works import as_work, has_no_record
 from sourcefold.runtime.deadline import clock
 from sourcefold.text.cleaning import shorten
 from sourcefold.text.identifiers import clean_ids, ids_in_list, ids_in_url
@@ -25,6 +27,8 @@ _MAX_IDENTIFIER = 1000
 _MOST_STORIES = 10
 # A link to one of these stands for a paper. A link to a publisher stands for that page.
 _CATALOGUES = ("doi.org", "arxiv.org", "ncbi.nlm.nih.gov", "pubmed.gov", "europepmc.org")
+# JATS has no page numbers, so a link to PMC's PDF means the PDF.
+_PMC_PDF = re.compile(r"/PMC\d+(?:/pdf/|/?\?pdf=)", re.I)
 _PAGES = {
     "arxiv": "https://arxiv.org/abs/{}",
     "pmcid": "https://pmc.ncbi.nlm.nih.gov/articles/{}/",
@@ -37,11 +41,14 @@ async def read(engine: Engine, target: str | Work, deadline: float, *, fresh: bo
     if isinstance(target, Work):
         if hides_its_page(target):
             return await read_story(engine, target, deadline, fresh)
-        return await reader.read(target, deadline, fresh=fresh)
+        if target.text or not has_no_record(target):
+            return await reader.read(target, deadline, fresh=fresh)
+        # It is read as it was the first time, and not as the paper that it may claim to be.
+        target = target.url
     is_link = not isinstance(target, str) or is_web(target.strip())
     if is_link:
         link = checked_url(target)
-        ids = ids_in_url(link) if on_site(link, _CATALOGUES) else {}
+        ids = ids_in_url(link) if on_site(link, _CATALOGUES) and not _PMC_PDF.search(link) else {}
     else:
         ids = _identifiers(target)
         link = _page_of(ids, target) if ids else checked_url(target)
@@ -61,6 +68,8 @@ async def fill(engine: Engine, works: list[Work], deadline: float, *, fresh: boo
                 f"a search finds the pages of only {_MOST_STORIES} Google News results; read it by itself"
             )
             return replace(work, text_error=reason)
+        if work.text:  # A provider's text must not pass for a PDF's.
+            return replace(work, text=without_page_lines(work.text), text_error=None)
         try:
             return replace(work, text=(await read(engine, work, deadline, fresh=fresh)).text, text_error=None)
         except SourceError as error:

@@ -1,5 +1,6 @@
 """What a reader asked of a page: a section or PDF pages, and of those the text, the outline or passages."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 
@@ -22,6 +23,8 @@ from sourcefold.text.markdown import without_links
 DEFAULT_BUDGET = 4000
 
 _NOTE = 160
+# A question excludes nothing: it asks about `-Wall` or `NOT NULL`.
+_EXCLUSION = re.compile(r"(?<![^\s(])(?:-(?=[^\W\d])|NOT )")
 # The first of several pages gives this share of its room to the outline, where that is worth having.
 _OUTLINE_SHARE, _SMALLEST_OUTLINE = 0.15, 60
 
@@ -100,7 +103,9 @@ def _block(work: Work, document: Document, asked: Navigation, shortfall: str) ->
 
 
 def _passages(work: Work, document: Document, question: str, budget: int, shortfalls: list[str]) -> str:
-    packer = Packer([work], [document], [question], budget, estimate_tokens, by_stems=True)
+    packer = Packer(
+        [work], [document], [_EXCLUSION.sub("", question)], budget, estimate_tokens, by_stems=True
+    )
     place = "the text" if document.selected == [(0, len(document.text))] else "this part of the text"
     missing = shorten(", ".join(packer.passages.missing), _NOTE, GAP)
     absent = f"Not in {place}: {missing}." if missing else ""

@@ -79,7 +79,8 @@ def page_spans(document: Document, written: str) -> list[Span]:
     """`3`, `3-5,9` or `12-`. A printed number, such as `iv`, serves where it cannot be a position."""
     if not (pages := document.pages):
         raise UsageError(
-            "only a PDF has pages, and this text did not come from one; give a section or a question"
+            "only a PDF has pages, and this text did not come from one; give a section or a question, "
+            "or read the PDF's own link"
         )
     last = pages[-1].number
     printed = {page.label.lower(): page.number for page in reversed(pages) if page.label}

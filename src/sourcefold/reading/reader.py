@@ -14,7 +14,6 @@ from sourcefold.reading import europepmc
 from sourcefold.reading.copies import Copies, checked_url
 from sourcefold.reading.documents import Documents, Rules, Text
 from sourcefold.reading.jobs import Extract
-from sourcefold.reading.page_lines import without_page_lines
 from sourcefold.reading.works import as_work, completed
 from sourcefold.runtime.deadline import clock
 from sourcefold.runtime.resources import Resources
@@ -22,7 +21,7 @@ from sourcefold.text.identifiers import clean_ids, ids_in_url
 from sourcefold.text.private_urls import hide
 from sourcefold.text.secrets import without_userinfo
 
-_LIBRARIES = ("protego", "pypdfium2", "trafilatura", "w3lib")
+_LIBRARIES = ("html_to_markdown", "protego", "pypdfium2", "trafilatura", "w3lib")
 # An address that hangs must leave some time for the one to fall back on.
 _FIRST_TRY_SHARE = 0.75
 _LOOK_UP_SHARE = 0.4
@@ -62,7 +61,7 @@ class Reader:
     async def _read_work(self, work: Work, deadline: float, fresh: bool, named: str | None) -> Page:
         cited = replace(work, text=None, text_error=None)
         if work.text:
-            return Page(url=work.url, title=work.title, text=without_page_lines(work.text), work=cited)
+            return Page(url=work.url, title=work.title, text=work.text, work=cited)
         rules = Rules(obey_robots=True, fresh=fresh)
         own = self._copies.for_url(named) if named else []
         routes = self._routes([url for url in self._copies.for_work(work) if url not in own], rules)
@@ -80,7 +79,11 @@ class Reader:
         return _as_page(url, replace(found, title=cited.title), cited)
 
     def _routes(self, urls: list[str], rules: Rules) -> list[_Route]:
-        return [partial(self._page, url, rules) for url in urls]
+        def route(url: str) -> _Route:
+            has_pdf_behind = url != urls[-1] and self._copies.arxiv_form(url) == "html"
+            return partial(self._arxiv_html if has_pdf_behind else self._page, url, rules)
+
+        return list(map(route, urls))
 
     async def _from_europe_pmc(self, ids: dict[str, str], rules: Rules, deadline: float) -> Text | None:
         """None for a paper that it does not have. It answers 404 or 500 for those."""
@@ -94,9 +97,7 @@ class Reader:
                 return (url, found) if found.is_jats else None
         return None
 
-    async def _page(self, url: str, rules: Rules, deadline: float) -> Text | None:
-        if self._copies.arxiv_form(url) == "html":
-            return await self._arxiv_html(url, rules, deadline)
+    async def _page(self, url: str, rules: Rules, deadline: float) -> Text:
         url, found = await self._documents.get(url, deadline, rules)
         if not found.pdf_link:
             return url, found

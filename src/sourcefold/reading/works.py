@@ -16,11 +16,22 @@ _CITED = "authors published issued venue volume issue pages publisher isbns type
 
 def as_work(link: str, title: str, described: Hit | None = None, ids: dict[str, str] | None = None) -> Work:
     """Its id, or one of its aliases, is the one that a search gives `link`."""
-    hit = described or Hit(title="", url="")
-    if ids:
-        hit = replace(hit, kind="paper", ids=hit.ids | ids)
-    hit = clean_hit(replace(hit, title=hit.title or title or link, url=link, text=None), "web")
-    [(work, _)] = merge([Found(hit, _SOURCE, 1, instant(datetime.now(UTC)))])
+    bare = Hit(kind="paper" if ids else "web", title=title or link, url=link, ids=ids or {})
+    named = _alone(bare)
+    if not described:
+        return named
+    # Any page can claim a paper's DOI, and that must not give it the paper's id.
+    work = _alone(replace(described, title=described.title or bare.title, url=link, text=None))
+    return replace(work, id=named.id, aliases=named.aliases)
+
+
+def has_no_record(work: Work) -> bool:
+    """Whether all that is known of `work` is its address and what it says of itself."""
+    return work.sources == (_SOURCE,)
+
+
+def _alone(hit: Hit) -> Work:
+    [(work, _)] = merge([Found(clean_hit(hit, "web"), _SOURCE, 1, instant(datetime.now(UTC)))])
     return work
 
 
@@ -29,7 +40,7 @@ def completed(work: Work, found: Extract) -> Work:
     if work.title in ("", work.url) and found.title:
         work = replace(work, title=found.title)
     # A copy of a paper may be its preprint, whose date and venue are not those of the record.
-    if not (own := found.described) or (work.kind == "paper" and work.sources != (_SOURCE,)):
+    if not (own := found.described) or (work.kind == "paper" and not has_no_record(work)):
         return work
     lacking = {name: getattr(own, name) for name in _CITED.split() if not getattr(work, name)}
     if work.kind == "web":

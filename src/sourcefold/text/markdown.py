@@ -22,7 +22,9 @@ _FENCE_OR_PAGE = re.compile(rf"^{_MARGIN}(`{{3,}}+|~{{3,}}+)[ \t\r]*+$|\n(?=<!--
 PAGE_LINE = re.compile(r"<!-- page (?P<number>\d{1,9})(?:: (?P<label>.{1,200}))? -->")
 
 _CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,500}?)(?<!`)(?P=ticks)(?!`)"
-TEX = r"(?<![\w$])\$\$?(?![\s$])(?:[^$\n\\]|\\.){1,1000}+(?<!\s)\$\$?(?!\d)"
+_IN_TEX = r"(?:[^$\n\\]|\\.){1,1000}+(?<!\s)"
+# No price starts like `$\%$` or `$^2$`, so those may touch a word or a number.
+TEX = rf"\$(?=[\\^_{{]){_IN_TEX}\$|(?<![\w$])\$\$?(?![\s$]){_IN_TEX}\$\$?(?!\d)"
 _LABEL = r"(?:[^\[\]\\\n]|\\.|\n(?!\n)|\[(?:[^\[\]\\\n]|\\.){0,300}+\]){0,1000}+"
 _ADDRESS = r"(?:https?://|ftp://|mailto:|tel:|data:)"
 _TITLE = r' "(?:[^"\\\n]|\\.){0,500}+"'

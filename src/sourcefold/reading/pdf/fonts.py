@@ -18,11 +18,17 @@ _FIXED_NAME = re.compile(
 
 _LIGATURES = dict(zip("ﬀﬁﬂﬃﬄ", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
 # A font from TeX that has no table of Unicode values gives its own codes, which are these.
-_TEX_LIGATURES = re.compile(r"[\x1b-\x1f](?=[a-z])|(?<=[a-z])[\x1b-\x1f]|[\x0b\x0c\x0e](?=[a-z]{2})")
+_TEX_LIGATURES = re.compile(r"[\x1b-\x1f](?=[a-z])|(?<=[A-Za-z])[\x1b-\x1f]|[\x0b\x0c\x0e](?=[a-z]{2})")
 _TEX_LETTERS = dict(
     zip("\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e", ["ff", "fi", "fl", "ffi", "ffl", "ff", "fi", "ffi"], strict=True)
 )
+_TEX_PUNCTUATION = str.maketrans("\x10\x11\x12\x13\x14\x15\x16", "“”„«»–—")
+_WORDED = re.compile("[A-Za-z0-9]")
+# It may be a minus or a dash, and without a mark in its place `5–10` would be `510`.
+_UNKNOWN_SIGN = re.compile("[\0-\x1f]")
 _SYMBOL_FONTS = {"CMSY": ("CMSY", "CMBSY", "LMMathSymbols"), "CMEX": ("CMEX", "LMMathExtension")}
+_MATH_ITALIC = ("CMMI", "LMMathItalic")
+_TEX_VARIABLES = str.maketrans("\x0f`", "ϵℓ")
 _TEX_SYMBOLS: dict[str, Mapping[int, int | None]] = {
     "CMSY": str.maketrans("016hik", "′∞\u0338⟨⟩‖", "7"),
     "CMEX": str.maketrans(
@@ -40,16 +46,24 @@ class Font(NamedTuple):
     fixed_width: bool
     symbols: str
     """The family of TeX's symbol fonts that it belongs to, if any."""
+    is_math_italic: bool
+    is_bitmap: bool
+    """Such a font has no name, and TeX makes most of them."""
 
     def decode(self, text: str) -> str:
         """Without this, a prime is `0` and `≠` is `6=`."""
         if self.symbols:
             text = text.translate(_TEX_SYMBOLS[self.symbols])
+        elif self.is_math_italic:
+            text = text.translate(_TEX_VARIABLES)
         if not _UNUSUAL.search(text):
             return text
         text = _TEX_LIGATURES.sub(lambda code: _TEX_LETTERS[code[0]], text)
+        if self.is_bitmap and _WORDED.search(text):
+            text = text.translate(_TEX_PUNCTUATION)
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        return visible(re.sub("\xad$", "-", text).translate(_AS_TEXT))
+        text = re.sub("\xad$", "-", text).translate(_AS_TEXT)
+        return visible(text if self.symbols == "CMEX" else _UNKNOWN_SIGN.sub("\ufffd", text))
 
 
 @lru_cache(maxsize=1024)
@@ -60,4 +74,6 @@ def font_named(name: str, flags: int) -> Font:
         italic=bool(flags & _ITALIC or _ITALIC_NAME.search(name)),
         fixed_width=bool(_FIXED_NAME.search(name)),
         symbols=next((family for family, names in _SYMBOL_FONTS.items() if name.startswith(names)), ""),
+        is_math_italic=name.startswith(_MATH_ITALIC),
+        is_bitmap=not name,
     )

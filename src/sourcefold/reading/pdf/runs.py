@@ -1,6 +1,7 @@
 """The text of a PDF's page as runs: pieces of a line in one font, with their size and place."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from ctypes import c_double, create_string_buffer
 from itertools import groupby
@@ -16,6 +17,8 @@ from sourcefold.reading.pdf.fonts import Font, font_named
 _WORD = re.compile(rf"[^ \r\n{MOVED}]+")
 # PDFium puts one of these in the place of a hyphen that ends a line.
 _HYPHENS = re.compile("(?<=\\w)[\ufffe\x02]")
+_LETTER = re.compile("[a-z]")
+_ENOUGH_LETTERS = 10
 
 
 class Run(NamedTuple):
@@ -35,12 +38,9 @@ class Run(NamedTuple):
 def runs_of(page: pdfium.PdfTextPage) -> list[Run]:
     text = _characters(page)
     text, accented = attach_accents(page, text)
-    fonts: dict[bytes, Font] = {}
     matrix, box, x, y = raw.FS_MATRIX(), raw.FS_RECTF(), c_double(), c_double()
     handle, runs, last_end = page.raw, [], 0
-    for start, end in _spans(handle, text):
-        own = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(handle, start))
-        font = fonts.get(bytes(own)) or fonts.setdefault(bytes(own), _font(own))
+    for font, start, end in _with_fonts(page, text):
         raw.FPDFText_GetMatrix(handle, start, matrix)
         raw.FPDFText_GetCharOrigin(handle, start, x, y)
         raw.FPDFText_GetLooseCharBox(handle, end - 1, box)
@@ -104,6 +104,24 @@ def _spans(handle: Any, text: str) -> Iterator[tuple[int, int]]:
             yield from others
     if end:
         yield start, end
+
+
+def _with_fonts(page: pdfium.PdfTextPage, text: str) -> list[tuple[Font, int, int]]:
+    fonts: dict[bytes, Font] = {}
+    letters: defaultdict[bytes, dict[str, int]] = defaultdict(dict)
+    spans = []
+    for start, end in _spans(page.raw, text):
+        own = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page.raw, start))
+        key = bytes(own)
+        if (fonts.get(key) or fonts.setdefault(key, _font(own))).is_bitmap:
+            letters[key] |= {found[0]: found.start() for found in _LETTER.finditer(text, start, end)}
+        spans.append((key, start, end))
+    # Without a name, only the letters' widths tell a typewriter's font.
+    for key, places in letters.items():
+        widths = [(box := page.get_charbox(at, loose=True))[2] - box[0] for at in places.values()]
+        if len(widths) >= _ENOUGH_LETTERS and 0 < 0.85 * max(widths) < min(widths):
+            fonts[key] = fonts[key]._replace(fixed_width=True)
+    return [(fonts[key], start, end) for key, start, end in spans]
 
 
 def _font(handle: Any) -> Font:
