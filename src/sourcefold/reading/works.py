@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from sourcefold.matching.merging import merge
-from sourcefold.model import Found, Hit, Work
+from sourcefold.model import Found, Hit, Score, Work
 from sourcefold.reading.jobs import Extract
 from sourcefold.text.dates import instant
 from sourcefold.text.hits import clean_hit
@@ -27,7 +27,8 @@ def as_work(link: str, title: str, described: Hit | None = None, ids: dict[str, 
 
 def has_no_record(work: Work) -> bool:
     """Whether all that is known of `work` is its address and what it says of itself."""
-    return work.sources == (_SOURCE,)
+    # A feed may have the same name, but a search gives its results a score.
+    return work.sources == (_SOURCE,) and work.score == Score()
 
 
 def _alone(hit: Hit) -> Work:
