@@ -70,3 +70,9 @@ def test_no_file_is_included_and_broken_xml_is_named(tmp_path):
     assert "private" not in found.text
     with pytest.raises(SourceError, match="broken"):
         paper("<p>")
+
+
+def test_a_lettered_list_keeps_its_letters():
+    items = "<list-item><p>Rain</p></list-item><list-item><p>Snow</p></list-item>"
+    body = f"<article><body><list list-type='alpha-lower'>{items}</list></body></article>"
+    assert "- (b) Snow" in from_jats(body.encode()).text

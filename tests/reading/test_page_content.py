@@ -161,3 +161,20 @@ def test_pages_of_many_kinds():
     assert result["f1"] >= 0.92
     assert result["structure"] >= 0.96
     assert min(result[sort] for sort in score["ITEMS"]) >= 0.92
+
+
+def test_a_long_table_keeps_the_heading_and_the_words_above_it():
+    rows = "".join(f"<tr><td>Day {day}<td>{prose(day, 1)}" for day in range(30))
+    table = f"<div class=table><table><tr><th>Day<th>Events{rows}</table></div>"
+    assert read(f"<div><h2>The gauge</h2><p>{OWN}</p>{table}</div>").text.startswith(f"## The gauge\n\n{OWN}")
+
+
+def test_an_index_keeps_its_links():
+    rows = "".join(f"<tr><td><a href=/{at}>measure_level_{at}</a>()<td>inline" for at in range(40))
+    text = read(f"<div><p>{OWN}</p></div><div><table>{rows}</table></div>").text
+    assert "[measure_level_39](https://example.org/39)" in text
+
+
+def test_a_reference_keeps_its_author_and_date():
+    item = "<li><span class=author>Roe</span> <span class=date>1999</span> <i>On floods</i>"
+    assert "- Roe 1999 *On floods*" in read(f"<main>{prose(1)}<ul>{item}</ul>{prose(9)}</main>").text

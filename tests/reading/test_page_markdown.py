@@ -33,6 +33,27 @@ def rows(*lines):
         ("<nav>a</nav><form>b</form><details><summary>c</summary>d</details>", "a\n\nb\n\nc\n\nd"),
         ("<dl><dt class=sig>f(<em>*a</em>)<a href=#f>¶</a></dt><dd>Runs.</dd></dl>", "`f(*a)`\n\nRuns."),
         ("<p>Yes <img alt='👍' src=a.png><img alt='A photo' src=b.png></p>", "Yes 👍"),
+        ("<p>Take 5 <img alt=mu src=a.gif>g</p>", "Take 5 [mu]g"),
+        ("10<span style='vertical-align: super'>6</span> of CO<span class=subscript>2</span>", "10⁶ of CO₂"),
+        ("10<span class=superscript><sup>6</sup></span>", "10⁶"),
+        ("<span style='text-decoration:line-through'>Open</span> Shut", "~~Open~~ Shut"),
+        ("<ol reversed><li>x<li><p>y</p></ol>", "- (2) x\n\n- (1) y"),
+        ("<ol type=a><li>x<li>y</ol><ol type=I start=14><li>z</ol>", "- (a) x\n- (b) y\n\n- (XIV) z"),
+        ("<ol><li value=5>x<li>y</ol>", "5. x\n6. y"),
+        (
+            "<ul><li><input type=checkbox disabled checked> x<li><input type=checkbox disabled> y",
+            "- ☑ x\n- ☐ y",
+        ),
+        (
+            "<table><tr><th>A<th>B<tr><td><i title=Yes></i><td><span aria-label=No></span></table>",
+            "| A | B |\n| --- | --- |\n| Yes | No |",
+        ),
+        ("<ruby>川<rp>(</rp><rt>かわ</rt><rp>)</rp></ruby>", "川(かわ)"),
+        (
+            "<div class=fragment><div class=line><span class=lineno> 1</span>if (a)</div>\n"
+            "<div class=line><span class=lineno> 2</span>  <a href=/b>b</a>();</div></div>",
+            "```\nif (a)\n  b();\n```",
+        ),
     ],
 )
 def test_text(html, expected):

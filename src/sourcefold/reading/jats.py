@@ -39,6 +39,7 @@ _LABELLED = frozenset(
     ["fig", "fig-group", "table-wrap", "supplementary-material", "media", "fn", "statement"]
 )
 _NOT_TEXT = frozenset(["object-id", "sec-meta", "processing-meta"])
+_LIST_TYPES = {"order": "1", "alpha-lower": "a", "alpha-upper": "A", "roman-lower": "i", "roman-upper": "I"}
 _ID_LABELS = {"doi": "doi:", "pmid": "PMID ", "pmcid": "", "arxiv": "arXiv:"}
 _JOINTS = {"issue": "", "fpage": ":", "lpage": "–", "etal": ", "}
 _LINK = "{http://www.w3.org/1999/xlink}href"
@@ -97,8 +98,9 @@ def _html(element: _Element, level: int) -> str:
         case "label":
             return f"{_inside(element, level)} "
         case "list":
-            kind = "ol" if element.get("list-type") == "order" and element.find("*/label") is None else "ul"
-            return f"<{kind}>{_inside(element, level)}</{kind}>"
+            sort = _LIST_TYPES.get(element.get("list-type", "")) if element.find("*/label") is None else None
+            inside = _inside(element, level)
+            return f"<ol type={sort}>{inside}</ol>" if sort else f"<ul>{inside}</ul>"
         case "list-item":
             label = _title(element, "", level) + " "
             return f"<li>{_first_run_in(label, _inside(element, level, 'label'))}</li>"

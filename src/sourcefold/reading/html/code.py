@@ -48,6 +48,9 @@ def _is_code_without_pre(element: HtmlElement) -> bool:
     if element.tag == "code":
         return holds(element, "br", "div") and not is_inside(element, "td", "th", "a", "dt")
     if element.tag == "div":
+        # Doxygen, which documents most C and C++ libraries.
+        if element.get("class") == "fragment" and element.find("div[@class='line']") is not None:
+            return True
         return bool(_KEEPS_SPACES.search(element.get("style", ""))) and "mono" in element.get("style", "")
     if element.tag == "table":
         cell = next(element.iter("td"), None)

@@ -19,6 +19,7 @@ from sourcefold.reading.html.tree import (
 from sourcefold.reading.html.votes import Sizes
 
 _MOST = 0.9
+_INDEX = 0.75
 _NEAR = 20
 # These make sense only with what is around them.
 _PARTS = frozenset(["ul", "ol", "li", "dl", "dd", "table", "tbody", "tr", "blockquote", "a"])
@@ -33,7 +34,7 @@ def main_content(body: HtmlElement, voted_text: str, metadata: Metadata, url: st
     posts = threads.clear_frames(body, sizes) if is_thread else []
     furniture.clear(body, sizes, keep_comments=is_thread and not threads.has_answers(body, sizes))
     core = _core(body, sizes)
-    container = _widened(core, sizes, is_thread)
+    container = _widened(core, sizes, is_thread, metadata.is_story)
     if is_thread:
         container = _holding(container, posts)
         threads.shorten_repeats(container)
@@ -62,7 +63,7 @@ def _core(body: HtmlElement, sizes: Sizes) -> HtmlElement:
     return core
 
 
-def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
+def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool, is_story: bool) -> HtmlElement:
     """The vote may have gone to one section of several, or to one post of a thread."""
     best = inner = core
     for outer in core.iterancestors():
@@ -82,10 +83,25 @@ def _widened(core: HtmlElement, sizes: Sizes, is_thread: bool) -> HtmlElement:
                 and not holds(best, "h1")
                 and outer.find("*/h1") is not None
             )
+            # One table or section may have most of the votes, under a heading and a few words of its own.
+            is_better |= not is_story and _introduces(outer, best, sizes)
         if is_better:
             best = outer
         inner = outer
     return best
+
+
+def _introduces(outer: HtmlElement, inner: HtmlElement, sizes: Sizes) -> bool:
+    """Whether `outer` begins with a heading that `inner` lacks, and adds text but few links."""
+    now, then = sizes[inner], sizes[outer]
+    if (then.prose <= now.prose and then.voted <= now.voted) or 5 * (
+        then.linked - now.linked
+    ) > then.text - now.text:
+        return False
+    heading = next(outer.iter(*HEADINGS), None)
+    if heading is None or inner in heading.iterancestors():
+        return False
+    return text_of(outer).startswith(text_of(heading))
 
 
 def _holding(container: HtmlElement, posts: list[HtmlElement]) -> HtmlElement:
@@ -120,8 +136,14 @@ def _marked_as_main(container: HtmlElement) -> HtmlElement | None:
 
 def _drop_menus(container: HtmlElement, sizes: Sizes) -> None:
     """Where nothing marks the content's bounds, links before or after all the votes are menus."""
+    whole = sizes[container].text
     for element in _outside_the_votes(container, sizes):
-        if sizes[element].is_mostly_links and not holds(element, *HEADINGS):
+        # A list that is nearly all of the page is an index, and what the page is for.
+        if (
+            sizes[element].is_mostly_links
+            and sizes[element].text < _INDEX * whole
+            and not holds(element, *HEADINGS)
+        ):
             sizes.remove(element)
 
 

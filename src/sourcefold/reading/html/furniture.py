@@ -183,16 +183,22 @@ def _is_part_of_the_text(element: HtmlElement, sizes: Sizes) -> bool:
     heading = next(element.iter(*HEADINGS), None)
     if heading is not None and sizes[heading].text == sizes[element].text:
         return element is heading or element.tag == "button" or sizes[heading].is_voted
-    if element.tag not in ("button", "nav") and not sizes[element].is_mostly_links and _is_a_value(element):
+    if (
+        element.tag not in ("button", "nav")
+        and not sizes[element].is_mostly_links
+        and _is_a_value(element, sizes)
+    ):
         return True
     return element.tag not in BLOCKS and _is_in_a_sentence(element)
 
 
-def _is_a_value(element: HtmlElement) -> bool:
+def _is_a_value(element: HtmlElement, sizes: Sizes) -> bool:
     """A `date`, an `author` or a `rating` is data in a table, a list of terms or a reference."""
     if (table := next(element.iterancestors("table"), None)) is not None:
         return table.find("*/tr/th") is not None
-    return element.tag not in BLOCKS and parent_of(element).tag in ("dd", "cite", "p")
+    parent = parent_of(element)
+    is_entry = parent.tag == "li" and sizes[element].text < sizes[parent].text - sizes[parent].linked
+    return element.tag not in BLOCKS and (is_entry or parent.tag in ("dd", "cite", "p"))
 
 
 def _is_an_index(contents: HtmlElement) -> bool:

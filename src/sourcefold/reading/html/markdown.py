@@ -7,7 +7,7 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from lxml.etree import strip_elements, strip_tags
 from lxml.html import HtmlElement, tostring
 
-from sourcefold.reading.html import code, formulas, tables
+from sourcefold.reading.html import code, formulas, lists, tables
 from sourcefold.reading.html.tree import (
     BLOCKS,
     HEADINGS,
@@ -47,12 +47,17 @@ _RENAMED = {
     "kbd": "code",
     "samp": "code",
 }
+_ENCLOSED = {"q": "“”", "rt": "()"}
 _HOLD_ONLY_TEXT = ("p", "pre", "code", "a", "br", *HEADINGS)
 _KEPT_ATTRIBUTES = {"a": "href", "code": "class", "ol": "start"}
 # Unicode sets these aside for a program's own use. They take text past the converter's escaping.
 _OPEN, _CLOSE, _TILDE, _FORMULA = "\ufde8", "\ufde9", "\ufdea", "\ufdeb"
 _RESERVED = re.compile(f"[{_OPEN}-{_FORMULA}]")
 _FORMULA_NUMBER = re.compile(rf"{_FORMULA}(\d+){_FORMULA}")
+_STYLED = re.compile(
+    r"vertical-align\s*:\s*(sup|sub)|(line-through)|(?<!\S)(sup|sub)(?:er)?script(?!\S)", re.I
+)
+_SYMBOL = re.compile(r"[^\s.]{1,12}")
 _LONGEST_LABEL = 40
 _DEEPEST = 100
 _SPACES = re.compile(r"\s+")
@@ -73,7 +78,9 @@ def write(element: HtmlElement, base_url: str) -> str:
     element.tail = None
     root.append(element)
     _clean_text(root)
+    _tag_styles(root)
     _write_scripts(root)
+    lists.normalise(root)
     _resolve_links(root, base_url)
     tables.normalise(root)
     written = _set_formulas_aside(root)
@@ -85,15 +92,22 @@ def write(element: HtmlElement, base_url: str) -> str:
 
 
 def drop_all_but_text(root: HtmlElement) -> None:
-    """Pictures are left out, unless one is an emoji or all that a table's cell says."""
-    for picture in list(root.iter("img", "svg")):
-        name = picture.get("alt") or picture.get("aria-label") or picture.findtext("title") or ""
+    """Pictures are left out, but for an emoji, a symbol in a sentence, or all that a table's cell says."""
+    for box in root.xpath(".//input[@type = 'checkbox'][@disabled]"):
+        rewrite(box, "span", "☐" if box.get("checked") is None else "☑")
+    for picture in root.xpath(".//img | .//svg | .//td/*[self::i or self::span][not(node())]"):
+        name = next(
+            filter(None, map(picture.get, ("alt", "aria-label", "title"))), picture.findtext("title") or ""
+        )
         if not 0 < len(name) <= _LONGEST_LABEL:
             continue
         cell = next(picture.iterancestors("td"), None)
         is_emoji = len(name) < 3 and not name.isascii()
         if is_emoji or (cell is not None and len(cell) == 1 and text_of(cell) == text_of(picture)):
             rewrite(picture, "span", name)
+        elif _SYMBOL.fullmatch(name) and (picture.tail or "")[:1].isalnum() and parent_of(picture).tag == "p":
+            # Older pages draw `μ` as a picture, and without it `5 μg` would be `5 g`.
+            rewrite(picture, "span", f"[{name}]")
     strip_elements(root, *_NOT_TEXT, with_tail=False)
 
 
@@ -106,6 +120,15 @@ def _clean_text(root: HtmlElement) -> None:
         text = visible(_RESERVED.sub("", text))
         is_code = part == "text" and element in blocks_of_code
         setattr(element, part, "\n".join(text.splitlines()) if is_code else _SPACES.sub(" ", text))
+
+
+def _tag_styles(root: HtmlElement) -> None:
+    """Word processors raise, lower and strike text by a style."""
+    for span in root.xpath(
+        ".//span[@style or @class][not(.//sup or .//sub or ancestor::sup or ancestor::sub)]"
+    ):
+        if styled := _STYLED.search(f"{span.get('style', '')} {span.get('class', '')}"):
+            span.tag = "del" if styled[2] else (styled[1] or styled[3]).lower()
 
 
 def _write_scripts(root: HtmlElement) -> None:
@@ -175,10 +198,9 @@ def _simplify(root: HtmlElement) -> None:
     """Leave the converter only tags that Markdown has, so that it drops nothing by rules of its own."""
     for element in root.iter():
         tag = str(element.tag)
-        if tag == "q":
-            element.insert(0, new("span", f"“{element.text or ''}"))
-            element.text = None
-            element.append(new("span", "”"))
+        if marks := _ENCLOSED.get(tag):
+            element.text = marks[0] + (element.text or "")
+            element.append(new("span", marks[1]))
         tag = _RENAMED.get(tag, tag)
         if tag not in _UNDERSTOOD:
             tag = "div" if tag in BLOCKS else "span"
