@@ -135,6 +135,13 @@ def test_arxivs_html_comes_first_in_the_version_named_unless_the_link_is_the_pdf
     assert not server.seen("/robots.txt") + server.seen(f"/html/{PREPRINT}")
 
 
+def test_pages_of_a_preprint_come_from_its_pdf(server):
+    server.route(f"/html/{PREPRINT}v2", article())
+    server.route(f"/pdf/{PREPRINT}v2", pdf(["The first."], ["The second."]))
+    with client(**upstreams.loopback_config(server.url)) as own:
+        assert own.read(f"arXiv:{PREPRINT}v2", pages="2").text == "<!-- page 2 -->\nThe second."
+
+
 @pytest.mark.parametrize("html", [Reply(status=404), article("See pages 1-last of paper.pdf")])
 def test_without_html_or_a_record_the_pdf_is_read(services, server, html):
     server.route("/api/query", Reply(status=503))

@@ -116,7 +116,8 @@ class AsyncClient:
         from sourcefold.evidence.navigation import checked
 
         asked = checked(asked)
-        return await navigated(await whole_page(self.engine, target, self.engine.deadline(timeout)), asked)
+        page = await whole_page(self.engine, target, asked, self.engine.deadline(timeout))
+        return await navigated(page, asked)
 
     async def read_many(
         self, targets: Iterable[str | Work], *, timeout: float | None = None, **asked: Unpack[Navigation]

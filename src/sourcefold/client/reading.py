@@ -11,9 +11,11 @@ from sourcefold.engine.core import Engine
 from sourcefold.evidence.navigation import navigate, wants_block
 from sourcefold.model import Failure, MissingExtra, Page, SourceError, UsageError, Work
 from sourcefold.model.navigation import Navigation
+from sourcefold.reading.copies import arxiv_version
 from sourcefold.runtime.tasks import in_thread
 from sourcefold.text.cleaning import visible
 from sourcefold.text.identifiers import ids_in_query
+from sourcefold.text.markdown import PAGE_LINE
 from sourcefold.text.secrets import without_userinfo
 from sourcefold.text.urls import host, is_web
 
@@ -24,8 +26,13 @@ _AT_ONCE, _AT_ONCE_FOR_A_HOST = 16, 4
 _QUICK_CHARS = 50_000
 
 
-async def whole_page(engine: Engine, target: str | Work, deadline: float) -> Page:
+async def whole_page(engine: Engine, target: str | Work, asked: Navigation, deadline: float) -> Page:
     page = await engine.read(target, deadline)
+    preprint = page.work and page.work.ids.get("arxiv")
+    if preprint and asked.get("pages") and not PAGE_LINE.match(page.text):
+        # Only the PDF has pages.
+        link = f"https://arxiv.org/pdf/{preprint}{arxiv_version(page.url)}"
+        page = replace(await engine.read(link, deadline), work=page.work)
     if not (isinstance(target, Work) and target.text):
         return page
     # A search has read it already, and its closing note is all that tells of a cut.

@@ -129,7 +129,7 @@ class Toolkit:
 
     async def _read(self, asked: Navigation, deadline: float, target: str) -> Page:
         named = await self._recalled(target)
-        page = await whole_page(self._client.engine, named or target.strip(), deadline)
+        page = await whole_page(self._client.engine, named or target.strip(), asked, deadline)
         if work := page.work:
             # A search knows more of a work than most pages say of themselves.
             for name in () if named else (work.id, *work.aliases):
