@@ -1,3 +1,4 @@
+# For Python 3.15, stringzilla has no wheel yet, and this image has no compiler.
 FROM python:3.14-slim
 
 # The source is mounted, so that only the installed package is in the image.

@@ -5,12 +5,13 @@ from firecrawl import Firecrawl, V1FirecrawlApp, V1ScrapeOptions
 from tavily import TavilyClient
 from tavily.errors import BadRequestError, InvalidAPIKeyError
 
+from sourcefold.server.dialects.backend import region
 from support import upstreams
 from support.reading import OPEN, SENTENCE, article, redirect
 from support.server import HANG, Reply
 from support.upstreams import loopback_config
 
-TOKEN = "open-sesame"
+TOKEN = "open/sesame+="
 TITLES = [f"Otters {word}" for word in ["swim", "dive", "play", "hunt", "sleep", "float", "groom", "squeak"]]
 LINKED = f'{SENTENCE} It is <b>all</b> in <a href="https://report.example/">the report</a>.'
 HEADLINES = [
@@ -216,6 +217,8 @@ def test_filters_reach_the_sources(open_server, web):
     assert sent("/tavily/search", time_range="w") == sent("/v2/search", tbs="qdr:w") != sent("/v2/search")
     assert "language" not in sent("/firecrawl/v1/search", lang="en", country="us")
 
+    names = ["trinidad and tobago", "myanmar", "united kingdom", "congo", "samoa"]
+    assert list(map(region, names)) == ["TT", "MM", "GB", "CG", "WS"]
     for country, code in (("germany", "DE"), ("South Korea", "KR"), ("turkey", "TR"), ("uk", "GB")):
         post(open_server, "/tavily/search", query="otters", topic="news", country=country)
         assert web.seen("/google_news")[-1].params["gl"] == code
@@ -227,7 +230,11 @@ def test_the_usual_mix_is_of_pages_that_can_be_read(open_server, web):
     web.route("/openalex", bare)
     searxng = open_server.get("/search", q="otters", format="json", categories="general").json()["results"]
     tavily = post(open_server, "/tavily/search", query="otters", max_results=99).json()["results"]
-    for hits in (searxng, tavily):
+    for name in ("bing", "duckduckgo"):
+        web.route(f"/{name}", Reply(status=503))
+    named = {"categories": "general", "engines": "google,bing,duckduckgo"}
+    librechat = open_server.get("/search", q="otters", format="json", **named).json()["results"]
+    for hits in (searxng, librechat, tavily):
         assert [hit["title"] for hit in hits[:8]] == TITLES
         assert {hit["url"] for hit in hits[8:]} == {
             "https://copies.example/1.pdf",
@@ -289,7 +296,9 @@ def test_the_token_as_a_header_or_in_the_path_stays_out_of_the_log(private_serve
     def status(prefix="", **headers):
         return private_server.get(f"{prefix}/search", headers, q="otters", format="json").status_code
 
-    assert status(**{"X-API-Key": TOKEN}) == status(f"/key/{TOKEN}") == status("/key/open%2Dsesame") == 200
+    assert (
+        status(**{"X-API-Key": TOKEN}) == status(f"/key/{TOKEN}") == status("/key/open%2Fsesame%2B%3D") == 200
+    )
     assert status(**{"X-API-Key": "open"}) == status(f"/key/{TOKEN}x") == status("/key/") == 401
     assert private_server.get(f"/key/{TOKEN}", q="otters", format="json").json()["results"]
     assert private_server.get(f"/key/{TOKEN}/nowhere").status_code == 404

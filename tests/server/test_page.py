@@ -1,6 +1,7 @@
 """The search page in a real Chromium."""
 
 import csv
+import html
 import re
 import shutil
 import socket
@@ -35,6 +36,11 @@ RETRACTED = {
     "type": "article",
     "is_retracted": True,
 }
+PLAN = {
+    "lanes": {"paper": {"tiers": [["arxiv", "openalex"], ["crossref"]]}, "web": {"tiers": [["tavily"]]}},
+    "cascade": {"hedge_after": 0.2, "grace": 0.3},
+    "timeout": 60,
+}
 
 expect.set_options(timeout=20_000)
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -56,156 +62,13 @@ async def browser(chromium):
         await context.close()
 
 
-async def search(tab, url, query="tidal"):
-    await tab.goto(url)
-    await tab.get_by_role("searchbox").fill(query)
-    await tab.get_by_role("searchbox").press("Enter", no_wait_after=True)
-
-
-def titles(tab):
-    return tab.get_by_role("heading", level=2)
-
-
-@pytest.mark.parametrize("javascript", [True, False])
-async def test_search_filter_and_see_a_failed_source(server, serve, browser, javascript):
-    served = serve(plan(server, arxiv=PAPERS, tavily=PAGES, hackernews=Reply(status=500)))
-    tab = await browser.new_page(java_script_enabled=javascript)
-    requested = []
-    tab.on("request", lambda request: requested.append(request.url))
-    await search(tab, served.url)
-    await expect(titles(tab)).to_have_count(3)
-    strip = tab.get_by_role("list", name="Sources").get_by_role("listitem")
-    await expect(strip).to_contain_text(["arxiv 1 hit", "tavily 2 hits", "hackernews failed"])
-    await tab.locator(".final").get_by_text("1 source could not be searched in full").click()
-    await expect(tab.get_by_text("hackernews: HTTP 500")).to_be_visible()
-
-    await tab.get_by_role("link", name="Papers").click()
-    await expect(titles(tab)).to_have_text([TITLE])
-    await tab.get_by_role("link", name="Web", exact=True).click()
-    await tab.get_by_role("link", name="Week").click()
-    await expect(titles(tab)).to_have_text(["Today's tides"])
-    await tab.get_by_role("link", name="Forums").click()
-    await expect(tab.get_by_role("status")).to_contain_text("The search failed")
-    await expect(tab.get_by_text("hackernews: HTTP 500")).to_be_visible()
-    assert all(url.startswith(served.url) for url in requested)
-
-
-async def test_results_appear_as_sources_answer_and_the_keyboard_keeps_its_place(server, serve, browser):
-    released = threading.Event()
-    published = Reply({"meta": {"count": 1}, "results": [RETRACTED]})
-    config = plan(server, arxiv=PAPERS, openalex=lambda _: released.wait(60) and published)
-    served = serve({**config, "timeout": 60})
-    tab = await browser.new_page(permissions=["clipboard-read", "clipboard-write"])
-    await search(tab, served.url)
-    await expect(titles(tab)).to_have_text([TITLE])
-    await expect(tab.locator(".waiting")).to_contain_text("openalex")
-    await tab.get_by_text("Cite", exact=True).press("Enter")
-
-    released.set()
-    await expect(titles(tab)).to_have_text([f"Retracted {TITLE}"])
-    await expect(tab.get_by_text("Cite", exact=True)).to_be_focused()
-    await expect(tab.locator(".more")).to_contain_text("via arxiv, openalex Preprint 2024 Published 2025")
-    for key in ("Tab", "Enter"):
-        await tab.keyboard.press(key)
-    await expect(tab.get_by_role("button", name="Copied")).to_be_visible()
-    assert "doi = {10.5555/tides.1}" in await tab.evaluate("navigator.clipboard.readText()")
-    await tab.keyboard.press("/")
-    await expect(tab.get_by_role("searchbox")).to_be_focused()
-
-
-async def test_hostile_results_and_queries_stay_text(server, serve, browser, tmp_path):
-    title = f"<script>alert(1)</script></template><img src={server.url}/sentinel onerror=alert(2)>"
-    feed = {
-        "version": "https://jsonfeed.org/version/1.1",
-        "items": [
-            {"id": "1", "title": f"{title} tidal", "url": "javascript:alert(3)", "content_text": title}
-        ],
-    }
-    config = plan(
-        server, tavily=pages(page(title[:25], 'https://a.example/"onfocus="alert(4)', "w" * 500), delay=0.2)
-    )
-    config["plan"].append("feeds")
-    config["sources"]["feeds"] = {"urls": [server.route("/feed", feed)]}
-    served = serve(config)
-    # With the policy bypassed, only the escaping protects.
-    tab = await browser.new_page(bypass_csp=True, viewport={"width": 360, "height": 700})
-    dialogs = []
-    tab.on("dialog", lambda dialog: dialogs.append(dialog.message) or dialog.dismiss())
-    await search(tab, served.url, query := 'tidal OR "><script>alert(5)</script>')
-    await expect(tab.locator(".final h2")).to_have_count(2)
-    await titles(tab).filter(has_text=f"{title} tidal").click()
-    await expect(tab.get_by_role("searchbox")).to_have_value(query)
-    assert await tab.locator("main script, main img, [onfocus], [href^='javascript' i]").count() == 0
-    assert await tab.evaluate("document.documentElement.scrollWidth") == 360
-    assert not dialogs
-    assert not server.seen("/sentinel")
-    assert "default-src 'none'; script-src 'self'" in served.get("/").headers["content-security-policy"]
-
-
-async def test_a_person_signs_in_with_the_token(server, serve, browser):
-    served = serve(plan(server, arxiv=PAPERS), "--token", "open-sesame", "--allow-host", "search.test")
-    tab = await browser.new_page()
-    await tab.goto(served.url.replace("127.0.0.1", "search.test") + "/search?q=tidal")
-    for token in ("wrong", "open-sesame"):
-        await tab.get_by_label("Token").fill(token)
-        await tab.get_by_role("button", name="Sign in").click()
-        await expect(tab.get_by_role("alert") if token == "wrong" else titles(tab)).to_be_visible()
-    assert len(server.requests) == 1
-    assert await tab.evaluate("document.cookie") == ""
-
-
-async def test_behind_a_proxy_with_a_name_and_a_path_of_its_own(server, serve, browser):
-    served = serve(plan(server, arxiv=PAPERS), "--behind-proxy", "--allow-host", "search.test")
-
-    def forward(request):
-        if not request.path.startswith("/find/"):
-            return Reply(status=404)
-        answer = httpx.get(served.url + request.target.removeprefix("/find"), headers=request.headers)
-        answer.headers.pop("transfer-encoding", None)
-        answer.headers.pop("content-length", None)
-        return Reply(answer.content, answer.status_code, dict(answer.headers))
-
-    tab = await browser.new_page()
-    failed = []
-    tab.on("response", lambda response: response.status < 400 or failed.append(response.url))
-    await search(tab, server.route("*", forward).replace("127.0.0.1", "search.test") + "/find/")
-    await tab.get_by_role("link", name="Papers").click()
-    await expect(titles(tab)).to_have_text([TITLE])
-    assert not failed
-
-
-@pytest.mark.parametrize("name", ["127.0.0.1", "search.test"])
-async def test_a_page_elsewhere_cannot_search_but_its_visitor_can(server, serve, browser, name):
-    served = serve(plan(server, arxiv=PAPERS), "--allow-host", "search.test")
-    url = served.url.replace("127.0.0.1", name)
-    elsewhere = Reply(
-        f'<img src="{url}/v1/search?q=a"><iframe src="{url}/?q=b"></iframe><a href="{url}/?q=tidal">link</a>',
-        headers={"Content-Type": "text/html"},
-    )
-    tab = await browser.new_page()
-    await tab.goto(url)
-    await tab.goto(server.route("/elsewhere", elsewhere))
-    await tab.evaluate(
-        "url => fetch(url, {mode: 'no-cors', credentials: 'include'}).catch(() => {})", f"{url}/v1/search?q=c"
-    )
-    await tab.get_by_role("link").click()
-    await expect(tab.get_by_role("alert")).to_contain_text("has not run")
-    assert not server.seen("/arxiv")
-    await tab.get_by_role("button", name="Search").click()
-    await expect(titles(tab)).to_have_text([TITLE])
-
-
-# The tests below share one server with the usual lanes, and each asks a query of its own.
-
-
 @pytest.fixture(scope="module")
 def site(serve_module, stand_ins):
-    lanes = {"paper": {"tiers": [["arxiv", "openalex"], ["crossref"]]}, "web": {"tiers": [["tavily"]]}}
-    feeds = {"feeds": {"urls": [stand_ins.route("/feed", rss([]))]}}
-    cascade = {"hedge_after": 0.2, "grace": 0.3}
+    """One server with the usual lanes, which the tests share."""
+    feeds = {"feeds": {"urls": [f"{stand_ins.url}/feed"]}}
     # With no answer cached, a list can stay the same only because the page keeps it.
-    config = loopback_config(stand_ins.url, feeds, lanes=lanes, cascade=cascade, cache_ttl=0, timeout=60)
-    return serve_module(config, "--allow-host", "search.test")
+    config = loopback_config(stand_ins.url, feeds, **PLAN, cache_ttl=0)
+    return serve_module(config, "--behind-proxy", "--allow-host", "search.test")
 
 
 @pytest.fixture
@@ -214,8 +77,26 @@ def upstream(stand_ins):
     for name, reply in {"arxiv": papers(), "openalex": openalex([]), "crossref": crossref([])}.items():
         stand_ins.route(f"/{name}", reply)
     stand_ins.route("/tavily", pages())
-    stand_ins.route("/google_news", rss([]))
+    for name in ("google_news", "feed"):
+        stand_ins.route(f"/{name}", rss([]))
     return stand_ins
+
+
+@pytest.fixture(scope="module")
+def private_sites(serve_module, stand_ins):
+    config = {**plan(stand_ins, arxiv=PAPERS), "cache": False, "timeout": 60}
+    options = ("--allow-host", "search.test", "--max-requests", 1)
+    return [serve_module(config, "--token", f"token-{n}", *options) for n in range(2)]
+
+
+async def search(tab, url, query="tidal"):
+    await tab.goto(url)
+    await tab.get_by_role("searchbox").fill(query)
+    await tab.get_by_role("searchbox").press("Enter", no_wait_after=True)
+
+
+def titles(tab):
+    return tab.get_by_role("heading", level=2)
 
 
 def titled(topic, count, start=0):
@@ -281,6 +162,132 @@ def slow_first_tier(upstream, topic):
     upstream.route("/arxiv", HANG, late)
     upstream.route("/openalex", openalex(titled(topic, 20)))
     upstream.route("/crossref", crossref(titled(topic, 20, 50)))
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+async def test_search_filter_and_see_a_failed_source(site, upstream, browser, javascript):
+    upstream.route("/arxiv", PAPERS)
+    upstream.route("/tavily", PAGES)
+    upstream.route("/google_news", Reply(status=500))
+    tab = await browser.new_page(java_script_enabled=javascript)
+    requested = []
+    tab.on("request", lambda request: requested.append(request.url))
+    await search(tab, site.url)
+    await listed(tab, 3)
+    strip = tab.get_by_role("list", name="Sources").get_by_role("listitem")
+    await expect(strip).to_contain_text(["arxiv 1 hit", "google_news failed", "tavily 2 hits"])
+    await tab.locator(".final").get_by_text("1 source could not be searched in full").click()
+    await expect(tab.get_by_text("google_news: HTTP 500")).to_be_visible()
+
+    await tab.get_by_role("link", name="Papers").click()
+    await expect(titles(tab)).to_have_text([TITLE])
+    await tab.get_by_role("link", name="Web", exact=True).click()
+    await tab.get_by_role("link", name="Week").click()
+    await expect(titles(tab)).to_have_text(["Today's tides"])
+    await tab.get_by_role("link", name="News").click()
+    await expect(tab.get_by_role("status")).to_contain_text("The search failed")
+    await expect(tab.get_by_text("google_news: HTTP 500")).to_be_visible()
+    assert all(url.startswith(site.url) for url in requested)
+
+
+async def test_results_appear_as_sources_answer_and_the_keyboard_keeps_its_place(site, upstream, browser):
+    upstream.route("/arxiv", PAPERS)
+    upstream.route("/openalex", held := Held({"meta": {"count": 1}, "results": [RETRACTED]}))
+    clipboard = ["clipboard-read", "clipboard-write"]
+    tab = await opened(browser, site, "q=tidal&engines=arxiv,openalex", permissions=clipboard)
+    await expect(titles(tab)).to_have_text([TITLE])
+    await expect(tab.locator(".waiting")).to_contain_text("openalex")
+    await tab.get_by_text("Cite", exact=True).press("Enter")
+
+    held.released.set()
+    await expect(titles(tab)).to_have_text([f"Retracted {TITLE}"])
+    await expect(tab.get_by_text("Cite", exact=True)).to_be_focused()
+    await expect(tab.locator(".more")).to_contain_text("via arxiv, openalex Preprint 2024 Published 2025")
+    for key in ("Tab", "Enter"):
+        await tab.keyboard.press(key)
+    await expect(tab.get_by_role("button", name="Copied")).to_be_visible()
+    assert "doi = {10.5555/tides.1}" in await tab.evaluate("navigator.clipboard.readText()")
+    await tab.keyboard.press("/")
+    await expect(tab.get_by_role("searchbox")).to_be_focused()
+
+
+async def test_hostile_results_and_queries_stay_text(site, upstream, browser):
+    title = f"<script>alert(1)</script></template><img src={upstream.url}/sentinel onerror=alert(2)>"
+    feed = {
+        "version": "https://jsonfeed.org/version/1.1",
+        "items": [
+            {"id": "1", "title": f"{title} tidal", "url": "javascript:alert(3)", "content_text": title}
+        ],
+    }
+    hit = page(title[:25], 'https://a.example/"onfocus="alert(4)', "w" * 500)
+    upstream.route("/tavily", pages(hit, delay=0.2))
+    upstream.route("/feed", feed)
+    # With the policy bypassed, only the escaping protects.
+    tab = await browser.new_page(bypass_csp=True, viewport={"width": 360, "height": 700})
+    dialogs = []
+    tab.on("dialog", lambda dialog: dialogs.append(dialog.message) or dialog.dismiss())
+    await search(tab, f"{site.url}/?engines=tavily,feeds", query := 'tidal OR "><script>alert(5)</script>')
+    await expect(tab.locator(".final h2")).to_have_count(2)
+    await titles(tab).filter(has_text=f"{title} tidal").click()
+    await expect(tab.get_by_role("searchbox")).to_have_value(query)
+    assert await tab.locator("main script, main img, [onfocus], [href^='javascript' i]").count() == 0
+    assert await tab.evaluate("document.documentElement.scrollWidth") == 360
+    assert not dialogs
+    assert not upstream.seen("/sentinel")
+    assert "default-src 'none'; script-src 'self'" in site.get("/").headers["content-security-policy"]
+
+
+async def test_a_person_signs_in_with_the_token(private_sites, upstream, browser):
+    upstream.route("/arxiv", PAPERS)
+    tab = await browser.new_page()
+    await tab.goto(private_sites[0].url.replace("127.0.0.1", "search.test") + "/search?q=tidal")
+    for token in ("wrong", "token-0"):
+        await tab.get_by_label("Token").fill(token)
+        await tab.get_by_role("button", name="Sign in").click()
+        await expect(tab.get_by_role("alert") if token == "wrong" else titles(tab)).to_be_visible()
+    assert len(upstream.requests) == 1
+    assert await tab.evaluate("document.cookie") == ""
+
+
+async def test_behind_a_proxy_with_a_name_and_a_path_of_its_own(site, upstream, browser, server):
+    upstream.route("/arxiv", PAPERS)
+
+    def forward(request):
+        if not request.path.startswith("/find/"):
+            return Reply(status=404)
+        answer = httpx.get(site.url + request.target.removeprefix("/find"), headers=request.headers)
+        answer.headers.pop("transfer-encoding", None)
+        answer.headers.pop("content-length", None)
+        return Reply(answer.content, answer.status_code, dict(answer.headers))
+
+    tab = await browser.new_page()
+    failed = []
+    tab.on("response", lambda response: response.status < 400 or failed.append(response.url))
+    await search(tab, server.route("*", forward).replace("127.0.0.1", "search.test") + "/find/")
+    await tab.get_by_role("link", name="Papers").click()
+    await expect(titles(tab)).to_have_text([TITLE])
+    assert not failed
+
+
+@pytest.mark.parametrize("name", ["127.0.0.1", "search.test"])
+async def test_a_page_elsewhere_cannot_search_but_its_visitor_can(site, upstream, browser, name):
+    upstream.route("/arxiv", PAPERS)
+    url = site.url.replace("127.0.0.1", name)
+    elsewhere = Reply(
+        f'<img src="{url}/v1/search?q=a"><iframe src="{url}/?q=b"></iframe><a href="{url}/?q=tidal">link</a>',
+        headers={"Content-Type": "text/html"},
+    )
+    tab = await browser.new_page()
+    await tab.goto(url)
+    await tab.goto(upstream.route("/elsewhere", elsewhere))
+    await tab.evaluate(
+        "url => fetch(url, {mode: 'no-cors', credentials: 'include'}).catch(() => {})", f"{url}/v1/search?q=c"
+    )
+    await tab.get_by_role("link").click()
+    await expect(tab.get_by_role("alert")).to_contain_text("has not run")
+    assert not upstream.seen("/arxiv")
+    await tab.get_by_role("button", name="Search").click()
+    await expect(titles(tab)).to_have_text([TITLE])
 
 
 @pytest.mark.parametrize("javascript", [True, False])
@@ -395,9 +402,11 @@ async def test_a_lost_connection_says_so_and_can_be_retried(site, upstream, brow
         return Reply(raw=cut)
 
     dropped, tab = threading.Event(), await browser.new_page()
+    await tab.clock.install()
     await tab.goto(server.route("*", forward) + "/search?q=barnacle&categories=web", wait_until="commit")
     await expect(tab.get_by_text("searching")).to_be_visible()
     dropped.set()
+    await tab.clock.fast_forward(4000)
     await expect(tab.get_by_role("alert")).to_contain_text("The connection was lost")
     await expect(tab.get_by_text("searching")).to_be_hidden()
     await tab.get_by_role("link", name="Try again").click()
@@ -435,6 +444,9 @@ async def test_selected_results_are_exported_together(site, upstream, browser, j
         await expect(tab.get_by_text("8 selected")).to_be_visible()
     await tab.get_by_role("button", name="Clear").click()
     await expect(tab.get_by_role("button", name="RIS")).to_be_hidden()
+    if javascript:
+        await tab.get_by_role("checkbox").first.press("Enter")
+        await listed(tab, 8)
 
 
 def test_an_export_never_leaves_out_a_chosen_result(site, upstream):
@@ -463,13 +475,6 @@ async def test_a_visitor_stays_signed_in(private_sites, upstream, browser, name)
     assert not upstream.seen("/arxiv")
     await tab.get_by_role("button", name="Search").click()
     assert await listed(tab, 1) == [TITLE]
-
-
-@pytest.fixture(scope="module")
-def private_sites(serve_module, stand_ins):
-    config = {**plan(stand_ins, arxiv=PAPERS), "cache": False, "timeout": 60}
-    options = ("--allow-host", "search.test", "--max-requests", 1)
-    return [serve_module(config, "--token", f"token-{n}", *options) for n in range(2)]
 
 
 async def test_errors_are_pages(private_sites, upstream, browser):
@@ -602,6 +607,44 @@ async def test_cited_by_and_references(site, upstream, browser):
     assert set(await listed(tab, 3)) == set(cited)
     await tab.goto(f"{site.url}/search?references=nonsense")
     await expect(tab.get_by_text("'nonsense' is not a DOI")).to_be_visible()
+
+
+def test_related_works_are_of_one_paper_which_is_not_called_a_seed(site, upstream):
+    assert "one paper at a time" in site.get("/search", citations="10.5555/a 10.5555/b").text
+    assert not upstream.requests
+    unknown = site.get("/search", citations="10.5555/a").text
+    assert "no record of this paper" in unknown
+    assert "seed" not in unknown
+
+
+def test_a_list_of_citations_that_never_ends_is_given_up(server, serve):
+    def endless(_):
+        found = openalex(titled("Later", 1, len(server.requests) % 256), publication_date="2001-01-01")
+        return Reply(found | {"meta": {"count": 10**6, "next_cursor": f"c{len(server.requests)}"}}, delay=0.1)
+
+    server.route(f"/openalex/doi:{doi(TITLE)}", openalex([TITLE])["results"][0])
+    served = serve(plan(server, openalex=endless) | {"timeout": 0.3})
+    assert "took too long" in served.get("/search", citations=doi(TITLE), **{"from": 2020}).text
+
+
+def test_a_repeat_names_the_source_that_it_leaves_out_and_try_again_asks_it(serve_module, upstream):
+    cached = serve_module(loopback_config(upstream.url, **PLAN))
+    slow_first_tier(upstream, "Whelk")
+    _, repeat = (cached.get("/search", q="whelk", categories="paper").text for _ in range(2))
+    assert "could not be searched in full: arxiv" in repeat
+    [link] = re.findall(r'href="([^"]+)" data-key="again"', repeat)
+    assert "via arxiv" in cached.http.get(html.unescape(link)).text
+
+
+def test_the_count_names_the_sources_of_every_page(site, upstream):
+    upstream.route("/openalex", openalex(titled("Cockle", 20)), Reply(status=500))
+    for pageno in (1, 2):
+        reply = site.get("/search", q="cockle", engines="openalex", pageno=pageno)
+        assert "20 results from openalex." in reply.text
+
+
+def test_an_error_that_quotes_the_query_is_not_taken_for_advice(site):
+    assert "the query is malformed" in site.get("/search", q="`grep` AND").text
 
 
 def test_a_slow_search_shows_that_the_connection_is_alive(site, upstream):

@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from support.samples import page, pages, paper, papers, plan
-from support.server import Reply
+from support.server import HANG, Reply
 from support.shared import SHARED
 
 PAPERS = papers(paper("2403.00001", "Tidal power in narrow straits", "Straits speed the flow."))
@@ -63,6 +63,11 @@ def test_open_webui_in_docker_with_the_token_in_its_url(server, serve):
     assert len(results) == 20
     assert all(better["score"] > worse["score"] for better, worse in pairwise(results))
     assert all(result["url"] and result["title"] and result["content"] for result in results)
+
+
+def test_the_answer_leaves_before_a_client_with_the_same_timeout_hangs_up(server, serve):
+    reply = ask(serve(plan(server, arxiv=HANG) | {"timeout": 1}))
+    assert "no answer within 0.8 s" in reply["unresponsive_engines"][0][1]
 
 
 def test_our_own_searxng_source(server, served, cli):

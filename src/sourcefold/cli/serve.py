@@ -38,7 +38,7 @@ from sourcefold.cli.options import adjusted_settings, prepare_model, rerank_opti
 @rerank_option
 @config_option
 def command(config: str | None, plan: tuple[str, ...], rerank: bool | None, **options: Any) -> None:
-    """Serve a search page, an HTTP API (see /openapi.json), SearXNG's JSON and MCP (at /mcp)."""
+    """Serve a search page, an HTTP API (/openapi.json), MCP (/mcp), and SearXNG, Tavily and Firecrawl."""
     from msgspec.structs import replace
 
     from sourcefold import adapters

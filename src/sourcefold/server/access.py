@@ -6,7 +6,7 @@ from base64 import b64decode
 from contextlib import suppress
 from functools import partial
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import unquote
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -14,7 +14,6 @@ from starlette.types import Scope
 
 from sourcefold.server.options import Options
 
-_KEY_IN_PATH = re.compile(rb"/+key/([^/]*)(/.*)?", re.S)
 _COOKIE_SECONDS = 30 * 86400
 # `.internal` cannot be registered, so no outsider can point these names at us.
 _OWN_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
@@ -31,13 +30,6 @@ def is_loopback(name: str) -> bool:
     return name == "localhost" or bool((address := _address(name)) and address.is_loopback)
 
 
-def take_key_from_path(scope: Scope) -> None:
-    """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads this same scope later."""
-    if found := _KEY_IN_PATH.fullmatch(scope["raw_path"]):
-        scope["key"], scope["raw_path"] = unquote(found[1]), found[2] or b"/"
-        scope["path"] = unquote(scope["raw_path"])
-
-
 class Access:
     def __init__(self, options: Options) -> None:
         self._token = (options.token or "").encode(errors="replace")
@@ -48,7 +40,16 @@ class Access:
         # Browsers share cookies among a host's ports, so servers with other tokens need other names.
         self._cookie = "sourcefold-" + hmac.new(self._token, b"sourcefold cookie", "sha256").hexdigest()[:8]
         self._own_site_cookie = f"{self._cookie}-here"
+        # A token in Base64 may have slashes, which users paste as they are and proxies decode.
+        slashes = self._token.count(b"/")
+        self._key_in_path = re.compile(rf"/+key/((?:[^/]*/){{0,{slashes}}}[^/]*)(/.*)?", re.S)
         self.needs_token = bool(self._token)
+
+    def take_key_from_path(self, scope: Scope) -> None:
+        """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads this scope later."""
+        if found := self._key_in_path.fullmatch(scope["path"]):
+            scope["key"], scope["path"] = found[1], found[2] or "/"
+            scope["raw_path"] = quote(scope["path"]).encode()
 
     def knows_host(self, request: Request) -> bool:
         """An outsider's name could be made to resolve here (DNS rebinding); an address cannot."""

@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sourcefold.server.access import Access, take_key_from_path
+from sourcefold.server.access import Access
 from sourcefold.server.page.handlers import SIGN_IN_PATH, Pages, wants_page
 from sourcefold.server.page.rendering import note_root
 from sourcefold.server.refusals import refusal
@@ -52,7 +52,7 @@ class Middleware:
             await send(message)
 
         note_root(scope)
-        take_key_from_path(scope)
+        self._access.take_key_from_path(scope)
         request, path = Request(scope, receive), scope["path"]
         if path == "/healthz" or path.startswith("/static/"):
             await self._app(scope, receive, send_on)

@@ -41,7 +41,7 @@ class Asked(NamedTuple):
     possible: bool
     """False if only such categories were asked for: web pages are no answer to a search for images."""
     general: bool
-    """Nothing but the usual mix was asked for."""
+    """The usual mix was asked for, and no other category. Engines may be named beside it."""
 
 
 class Parameters:
@@ -76,7 +76,7 @@ class Parameters:
         kinds = [kind for category in categories for kind in self._kinds_of(category)]
         unknown = [engine for engine in engines if not _source(engine)]
         unknown += [each for each in categories if each != GENERAL and not self._kinds_of(each)]
-        general = not (named or kinds) and (GENERAL in categories or not categories)
+        general = not kinds and (GENERAL in categories or not (categories or named))
         usual = self.for_readers(query) if readable and (general or GENERAL in categories) else Criteria()
         criteria: Criteria = usual if general else {"kinds": kinds}
         if named or (kinds and GENERAL in categories):

@@ -1,6 +1,7 @@
 """What the dialects of search-and-scrape services share: their requests, and our client behind them."""
 
 import re
+from functools import cache
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -18,8 +19,18 @@ from sourcefold.server.showing import readable_first
 # Hits beyond those asked for, which can take the place of any without a snippet.
 _SPARE_HITS = 5
 _BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?:[/?#]|\Z)", re.I)
-# Usual names that ISO 3166 does not have.
-_COUNTRIES = {"brunei": "BN", "cape verde": "CV", "russia": "RU", "turkey": "TR"}
+# Usual names that the time zone database writes otherwise.
+_COUNTRIES = {
+    "central african republic": "CF",
+    "congo": "CG",
+    "czechia": "CZ",
+    "north korea": "KP",
+    "samoa": "WS",
+    "south korea": "KR",
+    "türkiye": "TR",
+    "united kingdom": "GB",
+    "usa": "US",
+}
 
 
 class Backend:
@@ -45,9 +56,14 @@ class Backend:
         return msgspec.structs.replace(report, results=readable_first(report.results)[:count])
 
     def seconds(self, timeout: float | None) -> float:
-        """A caller can only shorten the server's timeout. Some hang up when theirs ends, so we end sooner."""
+        """A caller can only shorten the server's timeout."""
         own = self.client.settings.timeout
-        return own if timeout is None else min(own, max(timeout - 0.5, timeout * 0.8))
+        return own if timeout is None else min(own, just_before(timeout))
+
+
+def just_before(timeout: float) -> float:
+    """Some callers hang up when their timeout ends, so the answer has to leave sooner."""
+    return max(timeout - 0.5, timeout * 0.8)
 
 
 async def body[R](request: Request, shape: type[R]) -> R:
@@ -68,9 +84,16 @@ def region(country: str) -> str:
     """The code of a country, given that or its English name."""
     if len(name := country.strip().lower()) in (0, 2):
         return name
-    import pycountry
+    if code := _country_codes().get(name):
+        return code
+    raise UsageError(f"country {country!r} is not a name such as germany or a code such as DE")
 
-    try:
-        return _COUNTRIES.get(name) or pycountry.countries.lookup(name).alpha_2
-    except LookupError:
-        raise UsageError(f"country {country!r} is not a name such as germany or a code such as DE") from None
+
+@cache
+def _country_codes() -> dict[str, str]:
+    from pytz import country_names  # type: ignore[import-untyped]
+
+    names = {name.lower().replace("&", "and"): code for code, name in country_names.items()}
+    # "Myanmar (Burma)" goes by its first name, but "Korea (North)" must not stand for Korea.
+    short = {name.partition(" (")[0]: code for name, code in names.items() if not name.startswith("korea")}
+    return names | short | _COUNTRIES

@@ -13,6 +13,7 @@ from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.evidence.explaining import removals
 from sourcefold.model import Kind, Outcome, Work
 from sourcefold.report import Report
+from sourcefold.server.dialects.backend import just_before
 from sourcefold.server.listings import LAST_PAGE, Listing, Listings, depth
 from sourcefold.server.parameters import GENERAL, Asked, Parameters
 from sourcefold.server.replies import json_reply
@@ -111,7 +112,10 @@ class Searxng:
         kept = await self._listings.recall(search) if asked.page > 1 else None
         if kept and kept.reaches(asked.page):
             return kept
-        report = await self._client.search(asked.query, **asked.criteria | {"limit": depth(kept, asked.page)})
+        # LibreChat hangs up after 10 s, which is also our default.
+        timeout = just_before(self._client.settings.timeout)
+        criteria = asked.criteria | {"limit": depth(kept, asked.page)}
+        report = await self._client.search(asked.query, **criteria, timeout=timeout)
         if asked.general:
             report = replace(report, results=readable_first(report.results))
         listing = kept.deepened(report, asked.page) if kept else Listing.of(report)

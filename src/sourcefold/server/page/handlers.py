@@ -74,7 +74,8 @@ class Pages:
             if visit.asked.page > 1 or (kept and not kept.account.pending):
                 return HTMLResponse(visit.page(await visit.whole(kept)))
         except UsageError as error:
-            return self._form(request, params, 400, f"Cannot search: {without_advice(str(error))}.")
+            # A message that quotes the query may look like advice from end to end.
+            return self._form(request, params, 400, f"Cannot search: {without_advice(str(error)) or error}.")
         return StreamingResponse(visit.stream(kept), media_type="text/html")
 
     async def export(self, request: Request) -> Response:

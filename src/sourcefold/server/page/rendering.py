@@ -14,7 +14,7 @@ from sourcefold.formats.citations import to_bibtex
 from sourcefold.formats.summary import headline
 from sourcefold.model import Work
 from sourcefold.server.page.address import Address
-from sourcefold.server.page.wording import chips, notes, troubles
+from sourcefold.server.page.wording import chips, notes, tally, troubles
 from sourcefold.server.showing import site, snippet
 from sourcefold.text.cleaning import duration, shorten
 from sourcefold.text.urls import web_url
@@ -58,6 +58,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (Address, chips, counted, headline, identifier, notes, shorten, site, snippet, to_bibtex)
-    templates.globals |= {each.__name__: each for each in (*helpers, duration, totals, troubles, web_url)}
+    helpers = (Address, chips, counted, headline, identifier, notes, shorten, site, snippet, tally)
+    more = (duration, to_bibtex, totals, troubles, web_url)
+    templates.globals |= {each.__name__: each for each in (*helpers, *more)}
     return templates

@@ -4,12 +4,17 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import aclosing
 from secrets import token_urlsafe
-from typing import Any
+from typing import Any, cast
+
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.engine.core import now
 from sourcefold.engine.plan import first_sources
 from sourcefold.literature.graph import citations, references
+from sourcefold.literature.identifiers import read_identifiers
+from sourcefold.literature.inquiry import Filters
 from sourcefold.model import Search, UsageError
 from sourcefold.report import Report
 from sourcefold.server.listings import Listing, Listings, depth
@@ -19,6 +24,8 @@ from sourcefold.server.parameters import Parameters
 
 # Chromium does not tell a page that its connection broke, so the page listens for this.
 _HEARTBEAT, _HEARTBEAT_SECONDS = "<still-searching></still-searching>", 1.0
+# Citations come in pages, each with the whole timeout, and under a filter there may be hundreds.
+_TIMEOUTS_FOR_A_LIST = 5
 
 
 class Visit:
@@ -36,14 +43,16 @@ class Visit:
         self._kinds = parameters.kinds
         self._address = address = Address(params)
         self._name = params.get("list", "")
-        seed = {"q": address.params[address.relation]} if address.relation else {}
-        asked = parameters.understand({**params, **seed})
+        # A plain repeat is served from the cache, without the sources that fell short.
+        self._fresh = "fresh" in params
+        paper = {"q": address.params[address.relation]} if address.relation else {}
+        asked = parameters.understand({**params, **paper})
         if not asked.possible:
             raise UsageError(f"this server has no source for {' or '.join(asked.unknown)}")
         self.asked = asked = asked._replace(criteria=asked.criteria | address.years())
         self._search = (address.relation, asked.query, asked.criteria)
         self._first = (
-            ["citation indexes"] if seed else first_sources(parameters.plan(asked.query, asked.criteria))
+            ["citation indexes"] if paper else first_sources(parameters.plan(asked.query, asked.criteria))
         )
 
     async def recall(self, *, or_latest: bool) -> Listing | None:
@@ -116,26 +125,25 @@ class Visit:
     def _reports(self, limit: int) -> AsyncGenerator[Report]:
         if relation := self._address.relation:
             return self._related(relation, limit)
-        return self._client.stream(self.asked.query, **self.asked.criteria | {"limit": limit})
+        return self._client.stream(
+            self.asked.query, **self.asked.criteria | {"limit": limit}, fresh=self._fresh
+        )
 
     async def _related(self, relation: str, limit: int) -> AsyncGenerator[Report]:
         follow = citations if relation == "citations" else references
-        seed, criteria, timeout = self.asked.query, self.asked.criteria, self._client.settings.timeout
-        since, until, language = criteria.get("since"), criteria.get("until"), criteria.get("language")
+        paper, criteria, timeout = self.asked.query, self.asked.criteria, self._client.settings.timeout
+        filters = cast(Filters, {name: criteria.get(name) for name in ("since", "until", "language")})
         try:
-            yield await follow(
-                self._client.engine,
-                seed,
-                since=since,
-                until=until,
-                language=language,
-                limit=limit,
-                timeout=timeout,
-            )
-        except UsageError as error:
+            # For several papers, every source would be asked for all the links of each.
+            if len(read_identifiers(paper)) > 1:
+                raise UsageError(f"This page lists the {relation} of one paper at a time")
+            async with asyncio.timeout(timeout * _TIMEOUTS_FOR_A_LIST):
+                report = await follow(self._client.engine, paper, **filters, limit=limit, timeout=timeout)
+        except (UsageError, TimeoutError) as error:
             # The page has begun, so it is too late for an error page.
-            search = Search(text=seed, searched_at=now())
-            yield Report(query=search, status="failed", results=[], outcomes=[], notes=[str(error)])
+            search, note = Search(text=paper, searched_at=now()), str(error) or "The list took too long"
+            report = Report(query=search, status="failed", results=[], outcomes=[], notes=[note])
+        yield replace(report, results=[replace(work, seeds=UNSET) for work in report.results])
 
     def _keep(self, listing: Listing, *, is_latest: bool = False) -> Listing:
         # A list with no results is not kept, so that a reload tries again.

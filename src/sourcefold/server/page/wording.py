@@ -1,13 +1,13 @@
 """How a search went, in words for a visitor, who cannot change the server's settings."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sourcefold.evidence.explaining import counted, remarks
-from sourcefold.model import ErrorKind, Failure, Outcome
+from sourcefold.model import ErrorKind, Failure, Outcome, Work
 from sourcefold.report import Report
 
 _CAUSES: dict[ErrorKind, str] = {
@@ -34,8 +34,10 @@ _LABELS = {
 _HTTP_STATUS = re.compile(r"HTTP \d{3}")
 # Messages put a setting in backticks, and name options, tables and keys.
 _FOR_THE_OWNER = re.compile(
-    r"`\w+`|(?<!\S)--[a-z]|\[sources\.|_KEY\b|\b(?:needs?|get) a key\b|^(?:raise|enable|install) "
+    r"`\w+`|(?<!\S)--[a-z]|\[sources\.|_KEY\b|\b(?:needs?|get) a key\b|^(?:raise|enable|install|only feeds) "
 )
+_SEED = re.compile(r"(?<=no record of )(?:any|1) seed")
+_LEFT_OUT = "the sources that served this search before were enough"
 _PARTS_NAMED = 5
 
 
@@ -54,7 +56,7 @@ def troubles(outcomes: Iterable[Outcome]) -> dict[str, list[str]]:
     """Each cause, with the sources that met it. One that was not waited for may have had better results."""
     sources: dict[str, list[str]] = {}
     for outcome in outcomes:
-        if outcome.fell_short or outcome.status == "cut_off":
+        if outcome.fell_short or outcome.status == "cut_off" or _LEFT_OUT in outcome.notes:
             sources.setdefault(_trouble(outcome), []).append(outcome.source)
     return sources
 
@@ -64,12 +66,18 @@ def notes(report: Report) -> list[str]:
     return [*_for_visitors(report.notes or ()), *remarks(report.status, outcomes)]
 
 
+def tally(works: Sequence[Work]) -> str:
+    """By the works on show, since a list of several pages comes of several searches."""
+    sources = sorted({source for work in works for source in work.sources})
+    return f"{counted(len(works), 'result')} from {', '.join(sources)}."
+
+
 def without_advice(message: str) -> str:
     return "; ".join(clause for clause in message.split("; ") if not _FOR_THE_OWNER.search(clause))
 
 
 def _for_visitors(messages: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(None, map(without_advice, messages)))
+    return tuple(_SEED.sub("this paper", each) for each in map(without_advice, messages) if each)
 
 
 def _chip(outcome: Outcome) -> Chip:
@@ -83,6 +91,8 @@ def _chip(outcome: Outcome) -> Chip:
 
 
 def _trouble(outcome: Outcome) -> str:
+    if _LEFT_OUT in outcome.notes:
+        return "was not asked, because it gave nothing when this search last ran"
     if outcome.status == "cut_off":
         return f"did not {'finish' if outcome.count else 'answer'} in time"
     if parts := outcome.failed_parts:

@@ -51,7 +51,7 @@ async function addLate(shown) {
   const added = all(".result", shown).length - count;
   const toast = one(".late");
   one("span", toast).textContent = `${added} late ${added === 1 ? "result is" : "results are"} at the end.`;
-  one("a", toast).href = one(".ranked", shown).href;
+  one("a", toast).href = one(".ranked", shown)?.href ?? shown.dataset.address;
   toast.hidden = added <= 0;
 }
 
@@ -187,6 +187,8 @@ function onSelection() {
 }
 
 addEventListener("change", ({ target }) => target.matches(".result > input") && onSelection());
+// Enter on a box sends the form, even with nothing ticked.
+addEventListener("submit", (event) => event.target.matches(".choice:not(:has(:checked))") && event.preventDefault());
 addEventListener("reset", () => tickAll(false));
 
 addEventListener("click", (event) => {
