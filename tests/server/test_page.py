@@ -22,6 +22,11 @@ from support.upstreams import loopback_config, rss
 
 # Only our name resolves. Like a LAN's, it is no secure context, so Chromium marks no requests to it.
 LOOPBACK_ONLY = "--host-resolver-rules=MAP search.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# Else each window also loads two pages for its address bar, which doubles its cost.
+LEAN = [
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PaintHolding,RenderDocument",
+]
 TITLE = "Tidal power in narrow straits"
 PAPERS = papers(paper("2403.00001", TITLE, doi="10.5555/tides.1"))
 PAGES = pages(
@@ -51,7 +56,7 @@ async def chromium():
     program = require(shutil.which("chromium"), "chromium")
     async with async_playwright() as playwright:
         yield await playwright.chromium.launch(
-            executable_path=program, args=[LOOPBACK_ONLY, "--no-proxy-server"]
+            executable_path=program, args=[LOOPBACK_ONLY, "--no-proxy-server", *LEAN]
         )
 
 
@@ -517,12 +522,13 @@ async def test_the_marked_tab_is_the_one_shown(site, upstream, browser):
     upstream.route("/arxiv", arxiv(["Otters in print"]))
     upstream.route("/google_news", rss([{"title": "Otters in the news", "url": "https://news.example/1"}]))
     shown = {"News": "Otters in the news", "Papers": "Otters in print", "arxiv": "Otters in print"}
+    tab = await browser.new_page()
     for query, marked, then in (
         ("q=!news+otters", "News", "Papers"),
         ("q=otters&engines=arxiv", "arxiv", "News"),
         ("q=otters&categories=science", "Papers", "News"),
     ):
-        tab = await opened(browser, site, query)
+        await tab.goto(f"{site.url}/search?{query}")
         for label in (marked, then):
             if label == then:
                 await tab.get_by_role("link", name=label, exact=True).click()

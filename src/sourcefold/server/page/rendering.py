@@ -58,7 +58,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (Address, chips, counted, headline, identifier, notes, shorten, site, snippet, tally)
-    more = (duration, to_bibtex, totals, troubles, web_url)
-    templates.globals |= {each.__name__: each for each in (*helpers, *more)}
+    for_a_list = (chips, counted, duration, headline, notes, tally, totals, troubles)
+    for_a_result = (Address, identifier, shorten, site, snippet, to_bibtex, web_url)
+    templates.globals |= {each.__name__: each for each in (*for_a_list, *for_a_result)}
     return templates
