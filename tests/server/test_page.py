@@ -630,7 +630,7 @@ def test_a_list_of_citations_that_never_ends_is_given_up(server, serve):
 
     server.route(f"/openalex/doi:{doi(TITLE)}", openalex([TITLE])["results"][0])
     served = serve(plan(server, openalex=endless) | {"timeout": 0.3})
-    assert "took too long" in served.get("/search", citations=doi(TITLE), **{"from": 2020}).text
+    assert "did not answer" in served.get("/search", citations=doi(TITLE), **{"from": 2020}).text
 
 
 def test_a_repeat_names_the_source_that_it_leaves_out_and_try_again_asks_it(serve_module, upstream):

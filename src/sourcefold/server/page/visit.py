@@ -10,6 +10,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from sourcefold.client.asynchronous import AsyncClient
+from sourcefold.client.literature_arguments import LONGEST_CALL
 from sourcefold.engine.core import now
 from sourcefold.engine.plan import first_sources
 from sourcefold.literature.graph import citations, references
@@ -137,11 +138,13 @@ class Visit:
             # For several papers, every source would be asked for all the links of each.
             if len(read_identifiers(paper)) > 1:
                 raise UsageError(f"This page lists the {relation} of one paper at a time")
-            async with asyncio.timeout(timeout * _TIMEOUTS_FOR_A_LIST):
-                report = await follow(self._client.engine, paper, **filters, limit=limit, timeout=timeout)
-        except (UsageError, TimeoutError) as error:
+            deadline = min(timeout * _TIMEOUTS_FOR_A_LIST, LONGEST_CALL)
+            report = await follow(
+                self._client.engine, paper, **filters, limit=limit, timeout=timeout, deadline=deadline
+            )
+        except UsageError as error:
             # The page has begun, so it is too late for an error page.
-            search, note = Search(text=paper, searched_at=now()), str(error) or "The list took too long"
+            search, note = Search(text=paper, searched_at=now()), str(error)
             report = Report(query=search, status="failed", results=[], outcomes=[], notes=[note])
         yield replace(report, results=[replace(work, seeds=UNSET) for work in report.results])
 
