@@ -144,6 +144,8 @@ candidates = st.builds(
     st.sampled_from("aaabcd"),
     st.sampled_from([frozenset(each) for each in ("x", "x", "x", "y", "xy", "z")]),
     st.just(frozenset(["web"])),
+    st.just(0.0),
+    st.just(0.0),
 )
 
 

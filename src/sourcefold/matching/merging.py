@@ -1,8 +1,8 @@
 """Hits to works: the best value of each field, every hit with its reason, and a paper's versions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial, reduce
 from operator import attrgetter
 from typing import Any, Literal
 from urllib.parse import quote
@@ -15,16 +15,32 @@ from sourcefold.matching.forest import Join
 from sourcefold.matching.grouping import Group, group
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.stories import SIMILARITY
-from sourcefold.matching.work_ids import name_works
+from sourcefold.matching.work_ids import short_id, work_keys
 from sourcefold.model import Author, Description, Found, Hit, Sighting, Version, Work
 from sourcefold.text.names import completed, fullest
 from sourcefold.text.retractions import says_retracted
 
-__all__ = ["SIMILARITY", "blocking_keys", "latest_revision", "merge"]
+__all__ = ["SIMILARITY", "Draft", "blocking_keys", "drafts", "latest_revision", "merge"]
 
 _KIND_ORDER = {kind: n for n, kind in enumerate(("paper", "video", "code", "forum", "news", "blog", "web"))}
 _HITS_ONLY = set(Hit.__struct_fields__) - set(Description.__struct_fields__)
 _citation = attrgetter("authors", "published", "venue", "volume", "issue", "pages")
+
+
+class Draft:
+    """The hits of one work. A search shows few of its works, so each is built only when it is asked for."""
+
+    def __init__(self, found: Sequence[Found], group: Group, keys: list[str]) -> None:
+        self._found, self._group, self._keys = found, group, keys
+        self.id = short_id(keys[0])
+        self.indexes = list(group[0])
+        """Those of its hits, in the order of `Work.hits`."""
+        self.described: Description = self.work if group[1] else found[self.indexes[0]].hit
+        """As the work has it, but for `ids` and `retracted`."""
+
+    @cached_property
+    def work(self) -> Work:
+        return _work(self._found, *self._group, [self.id, *map(short_id, self._keys[1:])])
 
 
 def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tuple[Work, list[int]]]:
@@ -32,19 +48,25 @@ def merge(found: Sequence[Found], *, threshold: float = SIMILARITY) -> list[tupl
 
     The works, and their order, do not depend on the order of `found`.
     """
+    return [(draft.work, indexes) for draft, indexes in drafts(found, threshold)]
+
+
+def drafts(found: Sequence[Found], threshold: float) -> Iterator[tuple[Draft, list[int]]]:
+    """As `merge`, for a caller that needs only some of the works whole."""
     order = _by_origin(found)
     found = [found[index] for index in order]
-    works = works_of(found, group([each.hit for each in found], threshold)[0])
-    return [(work, [order[index] for index in indexes]) for work, indexes in works]
+    for draft in _drafts(found, group([each.hit for each in found], threshold)[0]):
+        yield draft, [order[index] for index in draft.indexes]
 
 
 def works_of(found: Sequence[Found], groups: Sequence[Group]) -> list[tuple[Work, list[int]]]:
-    ranked = [_best_first(members, found) if joins else members for members, joins in groups]
-    names = name_works([[*members.values()] for members in ranked])
-    return [
-        (_work(found, members, joins, ids), list(members))
-        for (_, joins), members, ids in zip(groups, ranked, names, strict=True)
-    ]
+    return [(draft.work, draft.indexes) for draft in _drafts(found, groups)]
+
+
+def _drafts(found: Sequence[Found], groups: Sequence[Group]) -> Iterator[Draft]:
+    ranked = [(_best_first(members, found) if joins else members, joins) for members, joins in groups]
+    keys = work_keys([[*members.values()] for members, _ in ranked])
+    return map(partial(Draft, found), ranked, keys)
 
 
 def latest_revision(revisions: Iterable[str]) -> str:

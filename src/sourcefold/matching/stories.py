@@ -71,6 +71,9 @@ def _body_link(a: Profile, b: Profile, bodies: tuple[list[str], list[str]], thre
     if size < _BODY_WORDS:
         return None
     first, second = bodies[0][:size], bodies[1][:size]
+    # Each word that only one text has, bar its last, starts a pair that the other lacks.
+    if len(set(first).difference(second, b.title.words)) - 1 > (1 - threshold) * (len(a.title.words) + size):
+        return None
     similarity = _jaccard(a.title.words + first, b.title.words + second)
     if size >= _STORY_WORDS and similarity > 0:
         similarity = max(similarity, _jaccard(first, second))

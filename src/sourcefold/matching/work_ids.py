@@ -8,13 +8,11 @@ from itertools import chain
 from sourcefold.matching.profile import Profile
 
 
-def name_works(works: Sequence[Sequence[Profile]]) -> list[list[str]]:
-    """The id and then the aliases of each work, which is given as its hits with the best first."""
+def work_keys(works: Sequence[Sequence[Profile]]) -> list[list[str]]:
+    """What makes the id and then the aliases of each work, given as its hits with the best first."""
     keys = [_keys(members) for members in works]
     owners = Counter(chain.from_iterable(keys))
-    if len(owners) < owners.total():
-        keys = _unshared(keys, works, owners)
-    return [list(map(_short, each)) for each in keys]
+    return _unshared(keys, works, owners) if len(owners) < owners.total() else keys
 
 
 def _unshared(
@@ -62,6 +60,6 @@ def _description(profile: Profile) -> str:
     return f"{profile.title.key} {profile.year} {' '.join(profile.names[:1])}"
 
 
-def _short(key: str) -> str:
+def short_id(key: str) -> str:
     # The letter keeps a spreadsheet from reading an id as a number.
     return "w" + blake2b(key.encode(errors="replace"), digest_size=6).hexdigest()[:11]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from statistics import fmean
 
-from sourcefold.model import Work
+from sourcefold.model import Description
 from sourcefold.ranking.stems import WorkStems, split
 from sourcefold.text.languages import language_of, not_english
 
@@ -15,12 +15,12 @@ _CHARS_READ, _WORDS_READ = 160, 24
 
 
 def languages_of(
-    works: Sequence[Work], texts: list[WorkStems], vocabulary: Collection[str], lists: Sequence[Sequence[int]]
+    works: Sequence[Description], texts: list[WorkStems], vocabulary: Collection[str], lists: Sequence[Sequence[int]]
 ) -> list[str]:
     """A title may be too short to show its language, and then has the usual one of its list."""
     stated = [(work.language or "")[:2] for work in works]
     signs = not_english(vocabulary)
-    suspects = [at for at, text in enumerate(texts) if text.counts.keys() & signs] if signs else []
+    suspects = [at for at, text in enumerate(texts) if not text.counts.keys().isdisjoint(signs)] if signs else []
     if {"", "en"}.issuperset(stated) and all(_guess(works[at]) == "en" for at in suspects):
         return ["en"] * len(works)
     guesses = [_guess(work) or tag for work, tag in zip(works, stated, strict=True)]
@@ -42,5 +42,5 @@ def are_foreign(languages: list[str], matches: list[float]) -> list[bool]:
     return [fit[language] < least for language in languages]
 
 
-def _guess(work: Work) -> str | None:
+def _guess(work: Description) -> str | None:
     return language_of(split(f"{work.title} {work.snippet}"[:_CHARS_READ])[:_WORDS_READ])

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from sourcefold.model import Kind, Terms, Work
+from sourcefold.model import Description, Kind, Terms, Work
 from sourcefold.text.cleaning import fold, words
 from sourcefold.text.hits import has_own_title
 
@@ -28,13 +28,13 @@ def looked_up(works: Sequence[Work], terms: Terms) -> list[int]:
 class Titled:
     """The works whose title is the query, apart from case, accents and punctuation."""
 
-    def __init__(self, works: Sequence[Work], terms: Terms) -> None:
+    def __init__(self, works: Sequence[Description], relevances: Sequence[float], terms: Terms) -> None:
         typed = [] if terms.excluded else [terms.text]
         typed += [term.text for term in terms.wanted if term.phrase and len(terms.wanted) == 1]
         asked = [_spelling(text) for text in typed if words(text)]
         length = min((len(spelled) for spelled, _ in asked), default=0)
         # Most titles lack some of the query's words, which is quicker to see.
-        likely = [at for at, work in enumerate(works) if work.score.relevance == 1]
+        likely = [at for at, relevance in enumerate(relevances) if relevance == 1]
         self._works, self._is_name = works, length >= _WORDS_IN_A_NAME
         self._whole = {at for at in likely if _spelling(works[at].title) in asked}
         in_part = [
@@ -57,7 +57,7 @@ class Titled:
         return sorted(best.values(), key=precedence)
 
 
-def _parts(work: Work) -> list[str]:
+def _parts(work: Description) -> list[str]:
     """The main title and the subtitle, if it has one."""
     parts = _BEFORE_SUBTITLE.split(work.title, maxsplit=1)
     return parts if len(parts) > 1 and has_own_title(work) else []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sourcefold.matching.merging import merge
+from sourcefold.matching.merging import Draft, drafts
 from sourcefold.model import Found, Kind, Score, Terms, Work
 from sourcefold.query.matcher import matcher
 from sourcefold.ranking.belief import OFF_TOPIC, Beliefs
@@ -43,11 +43,17 @@ class Ballot(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    work: Work
-    """With its relevance and authority, but not yet the rest of its score."""
+    draft: Draft
     host: str
     upstreams: frozenset[str]
     lanes: frozenset[str]
+    authority: float
+    relevance: float
+
+    @property
+    def work(self) -> Work:
+        """With its relevance and authority, but not yet the rest of its score."""
+        return replace(self.draft.work, score=Score(authority=self.authority, relevance=self.relevance))
 
 
 class Pool(NamedTuple):
@@ -59,23 +65,26 @@ class Pool(NamedTuple):
 
 def pool(ballots: Sequence[Ballot], terms: Terms, similarity: float) -> Pool:
     found = [each for ballot in ballots for each in ballot.found]
-    cast_by = [ballot for ballot in ballots for _ in ballot.found]
+    voters = [(frozenset([ballot.upstream]), frozenset([ballot.lane])) for ballot in ballots]
+    cast_by = [voter for voter, ballot in zip(voters, ballots, strict=True) for _ in ballot.found]
     candidates: list[Candidate] = []
     became = [0] * len(found)
-    relevance = matcher(terms).relevance
-    for work, members in merge(found, threshold=similarity):
-        hits = [found[at].hit for at in members]
+    relevance_of = matcher(terms).relevance
+    for draft, members in drafts(found, similarity):
+        described, (upstreams, lanes) = draft.described, cast_by[members[0]]
+        stated, homes = [], []
         for at in members:
-            became[at] = len(candidates)
-        stated = [hit.authority for hit in hits if hit.authority is not None]
-        score = Score(
-            authority=max(stated, default=AUTHORITY[work.kind]),
-            relevance=round(relevance(work.title, work.snippet), 4),
-        )
-        home = min((hit.publisher_url for hit in hits if hit.publisher_url), default=work.url)
-        upstreams = frozenset(cast_by[at].upstream for at in members)
-        lanes = frozenset(cast_by[at].lane for at in members)
-        candidates.append(Candidate(replace(work, score=score), host(home), upstreams, lanes))
+            became[at], hit = len(candidates), found[at].hit
+            if at != members[0]:
+                upstreams, lanes = upstreams | cast_by[at][0], lanes | cast_by[at][1]
+            if hit.authority is not None:
+                stated.append(hit.authority)
+            if hit.publisher_url:
+                homes.append(hit.publisher_url)
+        home = host(min(homes) if homes else described.url)
+        authority = max(stated) if stated else AUTHORITY[described.kind]
+        relevance = round(relevance_of(described.title, described.snippet), 4)
+        candidates.append(Candidate(draft, home, upstreams, lanes, authority, relevance))
     remaining = iter(became)
     return Pool(ballots, candidates, [[next(remaining) for _ in ballot.found] for ballot in ballots])
 
@@ -102,11 +111,12 @@ class Ranking:
     ) -> None:
         self.candidates = pooled.candidates
         self.newest_first = newest_first
-        works = [each.work for each in self.candidates]
+        works = [each.draft.described for each in self.candidates]
+        relevances = [each.relevance for each in self.candidates]
         self._freshness = [freshness(work.published, now) for work in works]
         tie_breaks = [
-            (-work.score.relevance, -fresh, -work.score.authority, work.id)
-            for work, fresh in zip(works, self._freshness, strict=True)
+            (-each.relevance, -fresh, -each.authority, each.draft.id)
+            for each, fresh in zip(self.candidates, self._freshness, strict=True)
         ]
         self._weights = weights
         self._fusion = fusion = LaneFusion(k, score_weight, lane_weights, tie_breaks, _responses(pooled))
@@ -117,10 +127,11 @@ class Ranking:
         self._model_scores: Mapping[int, float] = {}
         if text_weight and phrasings and phrasings[0].ids:
             best = max(self._votes.values(), default=0.0)
-            self._scores = self._votes | {at: best + self._votes[at] for at in looked_up(works, phrasings[0])}
+            named = looked_up([each.draft.work for each in self.candidates], phrasings[0])
+            self._scores = self._votes | {at: best + self._votes[at] for at in named}
         elif text_weight and phrasings:
-            self._titled = Titled(works, phrasings[0])
-            self._signals = read_signals(works, phrasings, fusion.lists, fusion.shares)
+            self._titled = Titled(works, relevances, phrasings[0])
+            self._signals = read_signals(works, relevances, phrasings, fusion.lists, fusion.shares)
             if self._signals and len(fusion.lists) == 1:
                 # A lone source's own order stands, since it has read more of each work than we have.
                 self._believed = dict.fromkeys(self._votes, 1.0)
@@ -130,9 +141,10 @@ class Ranking:
         self._put_in_order()
 
     def work(self, at: int) -> Work:
-        work, signals = self.candidates[at].work, self._signals and self._signals[at]
-        score = replace(
-            work.score,
+        candidate, signals = self.candidates[at], self._signals and self._signals[at]
+        score = Score(
+            authority=candidate.authority,
+            relevance=candidate.relevance,
             fused=round(self._fused[at], 9),
             freshness=self._freshness[at],
             votes=round(self._votes[at], 9),
@@ -142,7 +154,7 @@ class Ranking:
             exact_title=self._titled is not None and at in self._titled.places,
             model=self._model_scores.get(at),
         )
-        return replace(work, score=score)
+        return replace(candidate.draft.work, score=score)
 
     def is_off_topic(self, at: int) -> bool:
         return self._believed.get(at, 1.0) < OFF_TOPIC
@@ -168,7 +180,7 @@ class Ranking:
             self.order.remove(at)
             self.order.insert(0, at)
         if self.newest_first:
-            self.order.sort(key=lambda at: self.candidates[at].work.published or "", reverse=True)
+            self.order.sort(key=lambda at: self.candidates[at].draft.described.published or "", reverse=True)
 
 
 def _responses(pooled: Pool) -> Iterator[tuple[str, str, Votes]]:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from sourcefold.model import Terms, Work
+from sourcefold.model import Description, Terms
 from sourcefold.model.query_tree import AllOf, AnyOf, Term, terms_in
 from sourcefold.ranking.foreign import are_foreign, languages_of
 from sourcefold.ranking.match import Matches, telling_words, with_likely_snippets
@@ -28,7 +28,7 @@ class Signals(Struct, frozen=True, gc=False):
 
 
 def read_signals(
-    works: Sequence[Work], phrasings: Sequence[Terms], lists: Sequence[Sequence[int]], votes: Sequence[float]
+    works: Sequence[Description], relevances: Sequence[float], phrasings: Sequence[Terms], lists: Sequence[Sequence[int]], votes: Sequence[float]
 ) -> list[Signals] | None:
     """None if the words say nothing: the query is empty, or no hit shows any of it.
 
@@ -40,13 +40,17 @@ def read_signals(
         return None
     ignored = STOP_WORDS - words
     texts = [work_stems(work, ignored) for work in works]
-    holding = Counter(chain.from_iterable(text.counts for text in texts))
+    holding = Counter(chain.from_iterable([text.counts for text in texts]))
     matching = Matches(tree, texts, holding)
     shown = matching.of(tree)
     if not shown.weight:
         return None
     in_title = [shown.in_title.get(at, 0.0) for at in range(len(works))]
-    anywhere = [max(shown.anywhere.get(at, 0.0), _in_abstract(work)) for at, work in enumerate(works)]
+    anywhere = [shown.anywhere.get(at, 0.0) for at in range(len(works))]
+    for at, work in enumerate(works):
+        # Most of a long abstract is not read, but its relevance counts its words at half weight.
+        if len(work.snippet) > 2 * SNIPPET_CHARS:
+            anywhere[at] = max(anywhere[at], relevances[at])
     matches = with_likely_snippets(texts, in_title, anywhere, votes)
     best = max(matches)
     weights = [vote * (match / best) ** 3 for vote, match in zip(votes, matches, strict=True)]
@@ -56,11 +60,6 @@ def read_signals(
         named = matching.of(AllOf(names)).anywhere
         foreign = [is_foreign and named.get(at, 0.0) > _MOST_NAMES for at, is_foreign in enumerate(foreign)]
     return list(map(Signals, matches, closeness, foreign, strict=True))
-
-
-def _in_abstract(work: Work) -> float:
-    """Most of a long abstract is not read, but `relevance` counts its words at half weight."""
-    return work.score.relevance if len(work.snippet) > 2 * SNIPPET_CHARS else 0.0
 
 
 def _latin_names(terms: Terms) -> tuple[Term, ...]:

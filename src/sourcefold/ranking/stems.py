@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from sourcefold.model import Work
+from sourcefold.model import Description
 from sourcefold.text.cleaning import ASCII_WORDS, UNSPACED, fold, words
 
 # Cutting words at one length stands in for a stemmer, and needs no rules for each language.
@@ -43,7 +43,7 @@ def split(text: str) -> list[str]:
     return found
 
 
-def work_stems(work: Work, ignored: frozenset[str]) -> WorkStems:
+def work_stems(work: Description, ignored: frozenset[str]) -> WorkStems:
     """This is half of what ranking costs, so it counts with plain loops, which beat `Counter` here."""
     counts: dict[str, int] = {}
     for word in split(work.title[:SNIPPET_CHARS])[:MOST_WORDS]:

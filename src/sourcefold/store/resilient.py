@@ -12,6 +12,7 @@ from typing import Any
 from sourcefold.store.base import Area, Change, Store, StoreError, Usage
 from sourcefold.store.memory import MemoryStore
 from sourcefold.store.threaded import CLOSE_SECONDS, Attempt, ThreadedStore
+from sourcefold.store.watched_call import TICK, WatchedCall
 
 log = logging.getLogger("sourcefold")
 
@@ -20,7 +21,6 @@ log = logging.getLogger("sourcefold")
 _OWN_PATIENCE = 5.0
 _FOREIGN_PATIENCE = 0.7
 _UPKEEP_PATIENCE = 20.0
-_TICK = 0.1
 
 _PROBE_KEY = "store-probe"
 _PROBE_BYTES = 64 << 10
@@ -134,7 +134,7 @@ class ResilientStore:
         if self._calls and not self.degraded:
             await asyncio.wait(self._calls, timeout=CLOSE_SECONDS)
         with suppress(StoreError):
-            await self._watch(self._primary.close, _TICK if self.degraded else _FOREIGN_PATIENCE)
+            await self._watch(self._primary.close, TICK if self.degraded else _FOREIGN_PATIENCE)
         for call in self._calls:
             call.cancel()
 
@@ -148,48 +148,17 @@ class ResilientStore:
         self, call: Callable[[], Awaitable[T]], patience: float, outage: _Outage | None = None
     ) -> asyncio.Future[T]:
         """The call's result or a `StoreError`. The call is a task, as it may ignore being cancelled."""
-        loop = asyncio.get_running_loop()
-        answer: asyncio.Future[T] = loop.create_future()
-        ticks = round(patience / _TICK)
-        timer: asyncio.TimerHandle
 
-        async def run() -> T:
-            return await call()
-
-        def fail(reason: str) -> None:
+        def report(cause: str | BaseException) -> str:
+            reason = cause if isinstance(cause, str) else self._describe(cause)
             if outage:
                 self._degrade(outage, reason)
-            if not answer.done():
-                answer.set_exception(StoreError(reason))
+            return reason
 
-        def tick() -> None:
-            # Count ticks, not seconds, so that a stalled event loop is not blamed on the store.
-            nonlocal ticks, timer
-            ticks -= 1
-            if ticks > 0:
-                timer = loop.call_later(_TICK, tick)
-            elif task.cancel():
-                fail("it does not answer")
-
-        def finish(_: object) -> None:
-            timer.cancel()
-            self._calls.discard(task)
-            if task.cancelled():
-                # Unless the store itself raised this, the loop is shutting down or the wait was given up.
-                if not task.cancelling():
-                    fail("it raised CancelledError")
-                elif not answer.done():
-                    answer.set_exception(StoreError("it was closed"))
-            elif error := task.exception():
-                fail(self._describe(error))
-            elif not answer.done():
-                answer.set_result(task.result())
-
-        task = loop.create_task(run())
-        task.add_done_callback(finish)
-        self._calls.add(task)
-        timer = loop.call_later(_TICK, tick)
-        return answer
+        watched = WatchedCall(call, patience, report)
+        self._calls.add(watched.task)
+        watched.task.add_done_callback(self._calls.discard)
+        return watched.answer
 
     def _describe(self, error: BaseException) -> str:
         """The reason to log. The message of a caller's store is left out, as it may hold a password."""

@@ -74,7 +74,7 @@ def _site(host: str) -> str:
     if not host.isascii():
         with suppress(UnicodeError):
             host = host.encode("idna").decode()
-    return _VARIANT_LABEL.sub("", host)
+    return _VARIANT_LABEL.sub("", host) if host.count(".") > 1 else host
 
 
 def _selecting(query: str, site_trackers: tuple[str, ...]) -> str:

@@ -16,7 +16,8 @@ def redact(content: bytes, secrets: Iterable[str]) -> bytes:
     for secret in secrets:
         if len(secret) >= _SHORTEST_SECRET and not secret.startswith(REDACTED):
             for form in {secret, quote(secret, safe=""), quote_plus(secret), secret.replace("/", "\\/")}:
-                content = content.replace(form.encode(), placeholder(secret).encode())
+                if form.encode() in content:
+                    content = content.replace(form.encode(), placeholder(secret).encode())
     return content
 
 

@@ -20,7 +20,11 @@ def web_url(url: str | None) -> str:
     url = (url or "").strip()
     if not is_web(url) or not host(url):
         return ""
-    return _UNSAFE_IN_URL.sub(lambda found: quote(found[0], errors="replace"), url)
+    return _UNSAFE_IN_URL.sub(_escaped, url)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return quote(found[0], errors="replace")
 
 
 def host(url: str) -> str:
