@@ -1,6 +1,5 @@
 """What a link that two hits share shows: one page under two titles, or two works that point to one page."""
 
-import re
 from urllib.parse import unquote
 
 from sourcefold.matching.alphabet import plain_words
@@ -9,10 +8,11 @@ from sourcefold.matching.profile import Profile
 from sourcefold.matching.stories import stories_conflict
 from sourcefold.matching.titles import FILLER
 from sourcefold.matching.vetoes import years_conflict
+from sourcefold.text.patterns import regex
 
 # After the year and month comes the day, or a name of five words or more.
-_DATED_POST = re.compile(r"/(?:19|20)\d\d/(?:\d\d?|[A-Za-z]{3})/(?:\d\d?/|(?:\w+-){4})[^?]+$")
-_NUMBERED_PAGE = re.compile(r"[^?]+/\d{5,}")
+_DATED_POST = regex(r"/(?:19|20)\d\d/(?:\d\d?|[A-Za-z]{3})/(?:\d\d?/|(?:\w+-){4})[^?]+$")
+_NUMBERED_PAGE = regex(r"[^?]+/\d{5,}")
 _LONG_SLUG = 5
 
 

@@ -1,9 +1,9 @@
 """Text as words without case or accents."""
 
-import re
 import unicodedata
 
 from sourcefold.text.cleaning import ASCII_WORDS, unusual, words
+from sourcefold.text.patterns import regex
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau "
@@ -14,8 +14,8 @@ _PLAIN_LETTERS = {
     **{ord(a): b for a, b in zip("øłđðıæœþ’", ("o", "l", "d", "d", "i", "ae", "oe", "th", "'"), strict=True)},
 }
 _SPELLED_GREEK = dict(enumerate(_GREEK.split(), ord("α")))
-_LONE_GREEK = re.compile(r"(?<![α-ω])[α-ω](?![α-ω])")
-_BEYOND_ASCII_AND_PUNCTUATION = re.compile("[^\x00-\x7f\xa0\u2000-\u206f]")
+_LONE_GREEK = regex(r"(?<![α-ω])[α-ω](?![α-ω])")
+_BEYOND_ASCII_AND_PUNCTUATION = regex("[^\x00-\x7f\xa0\u2000-\u206f]")
 
 
 def unaccented(text: str) -> str:

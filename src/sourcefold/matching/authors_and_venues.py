@@ -7,6 +7,7 @@ from functools import lru_cache
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.title_cleanup import without_lost_characters
 from sourcefold.model import Author
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import STOP_WORDS
 
 MAX_AUTHORS = 30
@@ -14,20 +15,20 @@ MAX_AUTHORS = 30
 _NOT_A_NAME = frozenset(
     {"et", "al", "others", "anonymous", "anon", "unknown", "jr", "sr", "ii", "iii", "na", "等"}
 )
-_NO_AUTHORS = re.compile(r"no authors?\b", re.I)
-_BODY = re.compile(
+_NO_AUTHORS = regex(r"no authors?\b", re.I)
+_BODY = regex(
     r"\b(?:corporate|group|consortium|committee|collaborat\w+|investigators|team|network|organi[sz]ation)\b",
     re.I,
 )
-_TRAILING_INITIALS = re.compile(r"(?<=[^\sA-Z])\s+[A-Z]{2,3}\.?$")
-_DIGITS = re.compile(r"\d{1,9}", re.A)
-_PAGE_RANGE = re.compile(r"(\d{1,9})(?:\s*[-–—‐−]+\s*[a-z]*(\d{1,9}))?", re.A | re.I)
-_PAGES_ONLY = re.compile(r"\d{3} ?[-–] ?\d{3}\b")
-_VOLUME_BEFORE = re.compile(r"^\d+ ?[,:] ?(?=\d+ ?[-–])")
+_TRAILING_INITIALS = regex(r"(?<=[^\sA-Z])\s+[A-Z]{2,3}\.?$")
+_DIGITS = regex(r"\d{1,9}", re.A)
+_PAGE_RANGE = regex(r"(\d{1,9})(?:\s*[-–—‐−]+\s*[a-z]*(\d{1,9}))?", re.A | re.I)
+_PAGES_ONLY = regex(r"\d{3} ?[-–] ?\d{3}\b")
+_VOLUME_BEFORE = regex(r"^\d+ ?[,:] ?(?=\d+ ?[-–])")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-_MONTH = re.compile(rf"\b(?:{_MONTHS.replace(' ', '|')})\b", re.I)
+_MONTH = regex(rf"\b(?:{_MONTHS.replace(' ', '|')})\b", re.I)
 # A page count, or a whole date, from which the range that a spreadsheet took for it cannot be told.
-_NOT_PAGES = re.compile(r"\d\s*(?:pp?\b|pages)|\b\d+([-/.])\d\d?\1\d+\b", re.I)
+_NOT_PAGES = regex(r"\d\s*(?:pp?\b|pages)|\b\d+([-/.])\d\d?\1\d+\b", re.I)
 _VENUE_FILLER = STOP_WORDS | {"proceedings", "proc", "international", "int", "annual", "de", "der", "la"}
 
 

@@ -8,6 +8,7 @@ from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.authors_and_venues import same_venue
 from sourcefold.matching.numerals import numbers_in
 from sourcefold.matching.profile import Profile
+from sourcefold.text.patterns import regex
 
 _DEPOSITED = (
     r"(?:(?:meta)?data(?: ?sets?)?|codes?|scripts?|software|materials?|files?|packages?|archive|appendix"
@@ -19,14 +20,14 @@ _DESCRIBED = (
     r"|electronic|extended|underlying|experimental|processed|simulation|model|associated|accompanying|r|python|and)"
 )
 _DEPOSIT = rf"(?:(?:{_DESCRIBED}|{_DEPOSITED})[ ,&/+]+){{0,5}}{_DEPOSITED}(?: s?\d+)?"
-_OPENING_LABEL = re.compile(
+_OPENING_LABEL = regex(
     rf"\W*{_DEPOSIT}(?: ?[:\]]| [-–—] | (?:from|for|to|of|associated|accompanying|underlying|supporting"
     r"|related|used|belonging)\b)"
 )
-_CLOSING_LABEL = re.compile(rf"(?:[:.,(\[]| [-–—]) ?{_DEPOSIT}\W*$")
+_CLOSING_LABEL = regex(rf"(?:[:.,(\[]| [-–—]) ?{_DEPOSIT}\W*$")
 _LABEL_CHARS = 50
 _IN_A_BOOK = ("chapter", "conference")
-_EDITION_IN_TITLE = re.compile(r"\b(\w+) ed(?:ition|n?\.)\W*$", re.I)
+_EDITION_IN_TITLE = regex(r"\b(\w+) ed(?:ition|n?\.)\W*$", re.I)
 # Dryad, Harvard Dataverse, PANGAEA, Mendeley Data and Code Ocean hold no papers.
 _DEPOSIT_DOIS = ("10.5061/", "10.7910/", "10.1594/", "10.17632/", "10.24433/")
 

@@ -1,6 +1,5 @@
 """How alike two titles are."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from enum import IntEnum
@@ -10,11 +9,12 @@ from itertools import pairwise
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.spelling import as_symbol, is_respelling, look_alike
 from sourcefold.matching.titles import FILLER, FORM_WORDS, Title
+from sourcefold.text.patterns import regex
 
-_STOP = re.compile(r"[:;,.?!(\[/|–—：]| -|--")
-_CLAUSE_END = re.compile(rf"{_STOP.pattern}|[)\]]")
+_STOP = regex(r"[:;,.?!(\[/|–—：]| -|--")
+_CLAUSE_END = regex(rf"{_STOP.pattern}|[)\]]")
 # Text taken from a PDF often lacks these, which were printed as one glyph.
-_LIGATURE = re.compile("ff[il]?|f[il]")
+_LIGATURE = regex("ff[il]?|f[il]")
 
 
 class Likeness(IntEnum):

@@ -1,12 +1,12 @@
 """The small differences that make two similar titles different works."""
 
-import re
 from itertools import pairwise
 
 from sourcefold.matching.alphabet import unaccented
 from sourcefold.matching.numerals import NUMBER_WORDS, numbers_in
+from sourcefold.text.patterns import regex
 
-_NOTICE = re.compile(
+_NOTICE = regex(
     r"^\W*(?:(?:author|publisher)'?s?'? )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retraction"
     r"|correction(?= to| for|\s*[:.])|expression of concern|reply|rejoinder|letter (?:by|regarding)"
     r"|response(?=:| to (?:[\"“'‘]|comment|letter))|comment(?:s|ary)?(?= on|:)|re(?=:)"
@@ -18,7 +18,7 @@ _NOTICE = re.compile(
     # Web of Science and Embase follow an erratum's title with the place of the article.
     r"|\(vol \d+, pg | \(\d{4}\) \d+[^)]*\)\)\W*$"
 )
-_SEQUEL = re.compile(r"\b(?:revisited|follow.?up|an update|(?:study|trial) protocol|protocol for an?)\b")
+_SEQUEL = regex(r"\b(?:revisited|follow.?up|an update|(?:study|trial) protocol|protocol for an?)\b")
 _DIVISIONS = frozenset(
     {"part", "pt", "vol", "volume", "chapter", "episode", "teil", "partie", "parte", "tome", "book", "paper"}
 )
@@ -29,14 +29,14 @@ _NEGATIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 # Not in "non-profit", nor in the Chinese for "future", "very", "Africa", "constantly" or "drone".
-_OTHER_NEGATION = re.compile(
+_OTHER_NEGATION = regex(
     r"n't\b|\bnon |不(?![断斷仅僅动動])|未(?![来來])|(?<![南中])非(?![常洲])|[无無](?!人[机機]|[线線锡])"
     r"|(?<![是能])否|[没沒勿]|ない|なかっ|ません|せず|されず|[않못없]|아니|아냐|(?<!\S)안(?!\S)"
 )
-_DECIMAL = re.compile(r"\d+\.\d\d?(?![\d.])")
-_NEGATIVE = re.compile(r"(?:(\d{1,9})⁻| [-−])([\d⁰¹²³⁴-⁹]+)")
-_BELOW = re.compile(r"[<≤]( ?\d+)")
-_POSITIVE = re.compile(r"\w+(?=[+⁺] )")
+_DECIMAL = regex(r"\d+\.\d\d?(?![\d.])")
+_NEGATIVE = regex(r"(?:(\d{1,9})⁻| [-−])([\d⁰¹²³⁴-⁹]+)")
+_BELOW = regex(r"[<≤]( ?\d+)")
+_POSITIVE = regex(r"\w+(?=[+⁺] )")
 
 
 def signs_conflict(a: str, b: str) -> bool:

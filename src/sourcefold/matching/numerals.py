@@ -1,7 +1,8 @@
 """The numbers that a text states, in digits or in words."""
 
-import re
 from collections.abc import Iterable
+
+from sourcefold.text.patterns import regex
 
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
 _SERIES = (
@@ -29,9 +30,9 @@ _HAN_DIGITS = dict(zip("〇零一二两兩三四五六七八九", "0012223456789
 _HAN_UNITS = {"十": 10, "百": 100, "千": 1000}
 _HAN = "".join([*_HAN_DIGITS, *_HAN_UNITS])
 # Alone, 一 is part of many words ("further", "unify"), and a number only before a counter.
-_NUMBER = re.compile(rf"\d+(?:[.,·]\d+)?|(?!一(?![{_HAN}人名个個死年月万萬亿億]))[{_HAN}]{{1,12}}|[万萬亿億]")
+_NUMBER = regex(rf"\d+(?:[.,·]\d+)?|(?!一(?![{_HAN}人名个個死年月万萬亿億]))[{_HAN}]{{1,12}}|[万萬亿億]")
 # The comma of 4,103, the century that "COVID-19" and "VLDB '99" leave out, and what marks the 6 of 10^6.
-_OPTIONAL = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<![\d,.])(?:19|20)(?=\d\d\b)|(?<=\d)(?:\^[{(]?|\()(?=\d)")
+_OPTIONAL = regex(r"(?<=\d),(?=\d{3}\b)|(?<![\d,.])(?:19|20)(?=\d\d\b)|(?<=\d)(?:\^[{(]?|\()(?=\d)")
 _SIGNS = str.maketrans(",·萬億", "..万亿")
 
 

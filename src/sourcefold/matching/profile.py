@@ -12,28 +12,27 @@ from sourcefold.matching.titles import FORM_WORDS, Title
 from sourcefold.model import Hit
 from sourcefold.text.canonical_urls import canonical_url
 from sourcefold.text.identifiers import ARXIV_DOI_PREFIX, ID_NAMES, clean_ids, ids_in_url, isbn_keys
+from sourcefold.text.patterns import regex
 
 # Enough to recognise a copy, and about what a search engine shows.
 OPENING_CHARS = 320
 
 # bioRxiv and medRxiv share 10.1101 with their publisher's journals, whose suffixes start with a letter.
-_PREPRINT_DOI = re.compile(
+_PREPRINT_DOI = regex(
     r"10\.(?:1101/\d|64898/|48550/|21203/rs|2139/ssrn|20944/preprints|26434/chemrxiv|36227/techrxiv"
     r"|312(?:19|22|23|24|34|35)/|22541/(?:au|essoar)|1002/essoar|7287/peerj\.preprints|2196/preprints"
     r"|\d+/osf\.io/|32942/|33774/|32388/|51094/jxiv|1590/scielopreprints|3386/w\d|13140/rg"
     r"|5194/[a-z]+-20\d\d-\d+$)"
 )
 _NO_ISBNS: Set[str] = frozenset()
-_PREPRINT_VENUE = re.compile(r"rxiv|^corr\b|\bssrn\b|research square|preprint")
-_DOI_VERSION = re.compile(r"[./_-]v\d+$")
+_PREPRINT_VENUE = regex(r"rxiv|^corr\b|\bssrn\b|research square|preprint")
+_DOI_VERSION = regex(r"[./_-]v\d+$")
 # eLife, the F1000 journals and the Cochrane Library give each revision of an article a DOI.
-_REVISED_DOI = re.compile(
-    r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?([1-9]\d?))?"
-)
-_COCHRANE_NUMBER = re.compile(r"\b((?:cd|mr)\d{6})\b", re.I)
+_REVISED_DOI = regex(r"(10\.(?:7554/elife\.|12688/\w+\.|1002/14651858\.[a-z]+)\d+)(?:\.(?:pub)?([1-9]\d?))?")
+_COCHRANE_NUMBER = regex(r"\b((?:cd|mr)\d{6})\b", re.I)
 # A citation that was split badly: "Gamma (1995). Title".
-_YEAR_BEFORE_TITLE = re.compile(r"(?:\S+ )?[(\[]((?:19|20)\d\d)[a-z]?[)\]][.,]? (?=\S+ \S+ \S)")
-_SCHOLARLY_PAGE = re.compile(
+_YEAR_BEFORE_TITLE = regex(r"(?:\S+ )?[(\[]((?:19|20)\d\d)[a-z]?[)\]][.,]? (?=\S+ \S+ \S)")
+_SCHOLARLY_PAGE = regex(
     r"\.pdf(?:$|\?)|/(?:papers?|publications?|paper_files)/|//(?:[\w-]+\.)*(?:openreview\.net|aclanthology\.org"
     r"|semanticscholar\.org|sciencedirect\.com|ieeexplore\.ieee\.org|academic\.oup\.com|jstor\.org|mlr\.press"
     r"|ssrn\.com|thecvf\.com|mdpi\.com|jamanetwork\.com|thelancet\.com|bmj\.com|cell\.com|openalex\.org)/"

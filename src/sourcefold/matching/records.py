@@ -16,15 +16,16 @@ from sourcefold.text.cleaning import plain, tidy
 from sourcefold.text.dates import parse_date
 from sourcefold.text.identifiers import ID_NAMES, clean_ids, ids_in_url
 from sourcefold.text.names import has_parts
+from sourcefold.text.patterns import regex
 from sourcefold.text.urls import web_url
 
 Record = Mapping[str, Any]
 
 _KINDS = get_args(Kind)
 _PAPER_TYPES = get_args(PaperType)
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", re.A)
-_ISBN = re.compile(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])", re.A)
-_BARE_LINK = re.compile(r"[\w.-]+\.[a-z]{2,}/")
+_YEAR = regex(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", re.A)
+_ISBN = regex(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])", re.A)
+_BARE_LINK = regex(r"[\w.-]+\.[a-z]{2,}/")
 
 
 def dedupe(records: Iterable[Record], *, threshold: float = SIMILARITY) -> list[list[int]]:

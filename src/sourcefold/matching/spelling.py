@@ -1,13 +1,13 @@
 """Whether two words are one word, spelled in two ways."""
 
-import re
 from functools import lru_cache
 
 from sourcefold.matching.numerals import NUMBER_WORDS
+from sourcefold.text.patterns import regex
 
 # British spellings and their American forms. Each is narrow enough to keep "four" from "for".
 _AMERICAN = [
-    (re.compile(pattern), replacement)
+    (regex(pattern), replacement)
     for pattern, replacement in (
         (r"(?<=[a-z]{3}[iy])s(?=e|ing|a[bt])", "z"),
         (r"(?<=[a-z]{2})our|(?<=^m)ou(?=l[dt])", lambda found: found[0].replace("u", "")),
@@ -33,8 +33,8 @@ _INFLECTIONS = (
     *((f"{end}es", end) for end in "hosxz"),
 )
 # Müller and Mueller; Zelensky, Zelenskyy and Zelenskii.
-_TRANSLITERATED = re.compile(r"(?<=[aou])e(?=[a-z]{3})|(?<=sk)[iyj]+$")
-_ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
+_TRANSLITERATED = regex(r"(?<=[aou])e(?=[a-z]{3})|(?<=sk)[iyj]+$")
+_ORDINAL_ENDING = regex(r"(?<=\d)(?:st|nd|rd|th)$")
 _GREEK = ("alpha", "beta", "gamma", "delta", "kappa")
 
 

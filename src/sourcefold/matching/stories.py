@@ -1,6 +1,5 @@
 """Matching on text: wire copies and reposts."""
 
-import re
 from datetime import date
 from itertools import pairwise
 
@@ -12,6 +11,7 @@ from sourcefold.matching.profile import Link, Profile
 from sourcefold.matching.title_cleanup import SITE_SUFFIX
 from sourcefold.matching.titles import Title
 from sourcefold.text.cleaning import is_unspaced
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import STOP_WORDS
 
 SIMILARITY = 0.7
@@ -25,7 +25,7 @@ _BODY_WORDS = 12
 _STORY_WORDS = 25
 # What a headline says is in the first paragraphs.
 _LEAD_CHARS = 1500
-_HIRAGANA = re.compile("[ぁ-ゖ]")
+_HIRAGANA = regex("[ぁ-ゖ]")
 
 
 def copy_link(a: Profile, b: Profile, threshold: float) -> Link | None:

@@ -5,33 +5,34 @@ from collections.abc import Callable
 
 from sourcefold.matching.alphabet import plain_words
 from sourcefold.model import Hit
+from sourcefold.text.patterns import regex
 
-_SEPARATOR = re.compile(" [-|–—·•»] ")
-SITE_SUFFIX = re.compile(rf"(.+\S) *{_SEPARATOR.pattern} *(.{{2,60}})")
+_SEPARATOR = regex(" [-|–—·•»] ")
+SITE_SUFFIX = regex(rf"(.+\S) *{_SEPARATOR.pattern} *(.{{2,60}})")
 
-_LEADING_NOTE = re.compile(
+_LEADING_NOTE = regex(
     r"^(?:(?:[\[(](?:pdf|html|book|citation|[bc](?=\])|\d{4}\.\d{4,5}(?:v\d+)?)[\])]"
     r"|(?:retracted(?: article)?|withdrawn):)\s*)+",
     re.I,
 )
-_TRAILING_NOTE = re.compile(
+_TRAILING_NOTE = regex(
     r"(?<=[\]. ?])\[(?:[^\[\]]{0,30}\][. ]*(?=\[|$)|(?:(?:published )?erratum |version \d+;).*)"
     # Chinese references follow the title with the kind of document (GB/T 7714).
     r"|\[[CDJMR](?:/OL)?\](?://.*|\.?$)",
     re.I,
 )
 # A letter that an export could not encode, and UTF-8 that was read as Windows-1252.
-_LOST_LETTER = re.compile(r"(?<=[a-z])[?\ufffd]+(?=[a-z:])|(?-i:Ã)[\xa1-\xbf]", re.I)
-_LOST_PUNCTUATION = re.compile(r"â(?:€[^\x00-\x7f]?|\?\?)")
+_LOST_LETTER = regex(r"(?<=[a-z])[?\ufffd]+(?=[a-z:])|(?-i:Ã)[\xa1-\xbf]", re.I)
+_LOST_PUNCTUATION = regex(r"â(?:€[^\x00-\x7f]?|\?\?)")
 
 # Initials and a surname. Both must start in the same case, which rules out a species such as "E. coli".
 _NAME = r"(?:(?:[A-Z]\. ?-?){1,3}[A-Z]|(?:[a-z]\. ?-?){1,3}[a-z])[\w'-]+"
-_LEADING_AUTHORS = re.compile(
+_LEADING_AUTHORS = regex(
     rf"(?:(?:{_NAME},? ){{1,12}}(?:and |& )?|and ?){_NAME}(?:[.,] \(?\d{{4}}\)?)?\. (?=\S+ \S+ \S)"
 )
-_SENTENCE = re.compile(r".+?(?:\. |$)")
-_YEAR = re.compile(r"(?:19|20)\d\d[a-z]?")
-_TRAILING_VENUE = re.compile(
+_SENTENCE = regex(r".+?(?:\. |$)")
+_YEAR = regex(r"(?:19|20)\d\d[a-z]?")
+_TRAILING_VENUE = regex(
     r"(?:[.,][\"”']* (?:in:? )?| in: )(?:the )?(?:proc\b|proceedings of|lecture notes in|to appear"
     r"|submitted (?:to|for)|tech(?:nical|\.) rep|unpublished manuscript"
     r"|(?:ph\.? ?d\.?|master'?s|doctoral) (?:thesis|dissertation))"
@@ -40,19 +41,19 @@ _TRAILING_VENUE = re.compile(
 )
 _SHORTEST_TITLE = 15
 
-_DESK_LABEL = re.compile(
+_DESK_LABEL = regex(
     r"(?:(?:UPDATE|WRAPUP) \d+|RPT|REFILE|CORRECTED|EXCLUSIVE|BREAKING|Exclusive|Breaking(?: [Nn]ews)?)"
     r" ?[-:]\s*"
 )
-_BRACKETED_LABEL = re.compile(
+_BRACKETED_LABEL = regex(
     r"[\[(（【](?:속보|단독|종합|(?:종합)?\d보|速報|詳報|独自|快讯|快訊|独家|獨家)[\])）】]"
 )
-_NAMES_A_PUBLISHER = re.compile(
+_NAMES_A_PUBLISHER = regex(
     r"(?:\b(?:News|Times|Post|Herald|Tribune|Gazette|Journal|Daily|Reuters|Zeitung)\b"
     r"|新闻|新聞|日报|日報|晚报|频道|[网網]$|通信(?=[)）])|ニュース|뉴스|일보|신문)"
 )
 _MOST_CLOSING_PARTS = 3
-_CLOSING_PART = re.compile(r"(?: [-|–—] |｜|(?<=[^\x00-\x7f])[-_|（])[^-|–—｜_（]{2,30}$")
+_CLOSING_PART = regex(r"(?: [-|–—] |｜|(?<=[^\x00-\x7f])[-_|（])[^-|–—｜_（]{2,30}$")
 
 
 def without_notes(title: str) -> str:

@@ -7,10 +7,11 @@ from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.marks import Marks
 from sourcefold.matching.title_cleanup import has_lost_a_letter, without_notes
 from sourcefold.text.cleaning import is_unspaced
+from sourcefold.text.patterns import regex
 
-_LANGUAGE_SIGN = re.compile(r"\b([a-z])(\+\+|#)", re.I)
+_LANGUAGE_SIGN = regex(r"\b([a-z])(\+\+|#)", re.I)
 # TeX commands that only set type, as arXiv's titles have them: \mathrm{H_2O}.
-_TEX_STYLE = re.compile(r"\\(?:math[a-z]+|text[a-z]*|emph|ensuremath|[dt]?frac|ce|rm|it|bf)\b")
+_TEX_STYLE = regex(r"\\(?:math[a-z]+|text[a-z]*|emph|ensuremath|[dt]?frac|ce|rm|it|bf)\b")
 _CUT = ("…", "...")
 
 # Fewer than a query's stop words: "before" and "after" tell two titles apart.

@@ -1,7 +1,5 @@
 """What shows two papers to be different works, however alike their titles."""
 
-import re
-
 from sourcefold.matching.agreement import (
     abstract_agreement,
     author_agreement,
@@ -16,12 +14,11 @@ from sourcefold.matching.likeness import Likeness, confusable, likeness, swap_a_
 from sourcefold.matching.marks import signs_conflict
 from sourcefold.matching.numerals import ROMAN
 from sourcefold.matching.profile import Profile
+from sourcefold.text.patterns import regex
 
 # Years from a preprint to its article. Some are posted only after publication.
 _PUBLICATION_LAG = range(-1, 7)
-_UNPUBLISHED = re.compile(
-    r"(?i)tech(?:nical|\.)? rep|unpublished|(?:\S+ ){0,2}(?:thesis|dissertation)\b(?! abs)"
-)
+_UNPUBLISHED = regex(r"(?i)tech(?:nical|\.)? rep|unpublished|(?:\S+ ){0,2}(?:thesis|dissertation)\b(?! abs)")
 
 
 def bibliographic_conflict(a: Profile, b: Profile) -> bool:

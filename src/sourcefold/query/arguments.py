@@ -13,6 +13,7 @@ from sourcefold.model.query_tree import EVERYTHING
 from sourcefold.query.parser import native_terms, parse
 from sourcefold.text.cleaning import tidy
 from sourcefold.text.dates import instant, window
+from sourcefold.text.patterns import regex
 from sourcefold.text.urls import host
 
 MAX_LIMIT = 1000
@@ -22,11 +23,11 @@ MAX_IDS = 100
 MAX_EXPANSIONS = 20
 MAX_SITES = 300
 
-_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}|\d{3}))?", re.A)
-_SITE = re.compile(r"(?:https?://)?(?P<dot>\*?\.)?(?P<host>[^\s/\"()@,?#]+)(?P<path>/[^\s\"()?#]*)?", re.I)
+_LANGUAGE = regex(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}|\d{3}))?", re.A)
+_SITE = regex(r"(?:https?://)?(?P<dot>\*?\.)?(?P<host>[^\s/\"()@,?#]+)(?P<path>/[^\s\"()?#]*)?", re.I)
 _EVERY_LANGUAGE = ("all", "any", "auto")
 # One label is more often a slip, such as `null` or `reddit`, than a rare top-level domain.
-_USUAL_LONE_LABEL = re.compile(r"[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|dev|app|xn--[\w-]+|localhost")
+_USUAL_LONE_LABEL = regex(r"[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|dev|app|xn--[\w-]+|localhost")
 
 Names = str | Iterable[str] | None
 Kinds = Kind | Iterable[Kind] | None

@@ -1,6 +1,5 @@
 """Query terms as patterns over text. Words match as words, singular or plural."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,13 +12,14 @@ from sourcefold.query.names import read_name
 from sourcefold.query.prose import MOST_KEYWORDS
 from sourcefold.text.cleaning import SIGNS, fold, is_unspaced, words
 from sourcefold.text.exponents import has_joints, without_joints
+from sourcefold.text.patterns import regex
 
-_GAP = re.compile(rf"(?:[^\w{SIGNS}]|_)+")
+_GAP = regex(rf"(?:[^\w{SIGNS}]|_)+")
 # What makes two numbers a power or a fraction. The same must stand between them in the text.
-_OPERATOR = re.compile(r"(?<=\d)(?:(\^)[({]?([-−]?)\+?|[/⁄])(?=\d)")
-_BEFORE_NUMBER = re.compile(r"(?<=[a-z]{2})(?=\d+(?![a-z\d]))")
+_OPERATOR = regex(r"(?<=\d)(?:(\^)[({]?([-−]?)\+?|[/⁄])(?=\d)")
+_BEFORE_NUMBER = regex(r"(?<=[a-z]{2})(?=\d+(?![a-z\d]))")
 _LONGEST_WHOLE_RUN = 4
-_MARKED = re.compile(r"([a-z0-9]+)([+#]+|\*)(?!\S)")
+_MARKED = regex(r"([a-z0-9]+)([+#]+|\*)(?!\S)")
 
 
 def inflections(word: str) -> tuple[str, ...]:

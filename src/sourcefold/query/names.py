@@ -1,11 +1,11 @@
 """A person's name as it is typed after `author:`."""
 
-import re
 from typing import NamedTuple
 
 from sourcefold.text.cleaning import words
+from sourcefold.text.patterns import regex
 
-_INITIALS = re.compile(r"(?:[A-Z]\.?-?){1,3}|[a-z]\.?")
+_INITIALS = regex(r"(?:[A-Z]\.?-?){1,3}|[a-z]\.?")
 
 _PARTICLES = ("van", "von", "de", "der", "den", "del", "della", "di", "da", "dos", "du", "la", "le", "ter")
 

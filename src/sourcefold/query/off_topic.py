@@ -1,6 +1,5 @@
 """Detects a batch of results that is not about the query at all. In doubt, a batch is on topic."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from sourcefold.query.matcher import inflections
 from sourcefold.query.prose import MOST_KEYWORDS
 from sourcefold.text.cleaning import UNSPACED, fold, is_unspaced, words
 from sourcefold.text.exponents import has_joints, without_joints
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import STOP_WORDS
 
 _FEWEST_HITS = 3
@@ -20,11 +20,11 @@ _MOST_WORDS = 40
 _LONG_QUERY = 6
 _READ_OF_SNIPPET = 500
 
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_UNSPACED_RUN = regex(f"([{UNSPACED}]+)")
 # Small numbers, years, the parts that all links share, and Japanese particles and endings.
-_UNTELLING = re.compile(r"\d\d?|(?:19|20)\d\d|https?|www|com|org|html?|.?[\u3041-\u309f].?")
-_NOT_HAN = re.compile("[^\u4e00-\u9fff]+")
-_ACCENTED = re.compile("[\u00df-\u00f6\u00f8-\u024f\u1e00-\u1eff]")
+_UNTELLING = regex(r"\d\d?|(?:19|20)\d\d|https?|www|com|org|html?|.?[\u3041-\u309f].?")
+_NOT_HAN = regex("[^\u4e00-\u9fff]+")
+_ACCENTED = regex("[\u00df-\u00f6\u00f8-\u024f\u1e00-\u1eff]")
 _FOREIGN_FUNCTION_WORDS = frozenset(
     """
     der das ein eine und ist ich wie mit von zum zur nicht warum le les une du et est avec dans quel quelle
@@ -138,8 +138,8 @@ def _han_style(text: str) -> str | None:
     return None if simplified == traditional else "simplified" if simplified > traditional else "traditional"
 
 
-_CAPITALS = re.compile(r"\b([A-Z]{2,6})s?\b")
-_ENDING = re.compile(r"(?:(?<=([a-z]))\1)?(?:ing|ed|er|est)$|e$")
+_CAPITALS = regex(r"\b([A-Z]{2,6})s?\b")
+_ENDING = regex(r"(?:(?<=([a-z]))\1)?(?:ing|ed|er|est)$|e$")
 
 
 class Wording:

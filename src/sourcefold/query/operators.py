@@ -1,20 +1,20 @@
 """Reading a query that has operators: AND, OR, NOT, brackets, `word*` and fields."""
 
-import re
 from typing import NoReturn, cast
 
 from sourcefold.model import UsageError
 from sourcefold.model.query_tree import Field, Node, Term, all_of, any_of, negated
 from sourcefold.query.tokens import Token
+from sourcefold.text.patterns import regex
 
 MAX_DEPTH = 32
 
 _SHOWN_AROUND = 25
 # With no other operator, `A*`, `RRT*` and `char*` are names.
-_SURELY_TRUNCATED = re.compile(r"(?![A-Z]{3}\*|(?:char|void|int|float|double|FILE)\*)(?:\w+-)*\w{3,}\*")
-_TRUNCATED = re.compile(r".*\w\w\*")
-_OPEN_QUOTATION = re.compile(r'-?["“„]\w')
-_INNER_STAR = re.compile(r"[a-z]{2}\*(?=[a-z ])")
+_SURELY_TRUNCATED = regex(r"(?![A-Z]{3}\*|(?:char|void|int|float|double|FILE)\*)(?:\w+-)*\w{3,}\*")
+_TRUNCATED = regex(r".*\w\w\*")
+_OPEN_QUOTATION = regex(r'-?["“„]\w')
+_INNER_STAR = regex(r"[a-z]{2}\*(?=[a-z ])")
 
 
 def has_operators(tokens: list[Token], text: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from sourcefold.query.tokens import PHRASE
+from sourcefold.text.patterns import regex
 
 _TAGGED = r"""[\w"”*)]\ ?\[(?:{})(?::\ ?noexp|:~\d+)?\](?![^\s)])"""
 _SURE_TAGS = r"""mesh(?:\ terms|\ major\ topic|\ subheading)?|majr|tiab|title/abstract|all\ fields|text\ word
@@ -11,11 +12,11 @@ _SURE_TAGS = r"""mesh(?:\ terms|\ major\ topic|\ subheading)?|majr|tiab|title/ab
 # These are also variables, as in `df[title]`, and count only beside an operator or at the end of the query.
 _LIKELY_TAGS = r"""mh|ti|tw|au|1au|lastau|fau|ta|jour|pt|sb|sh|nm|pa|rn|ot|ad|gr|la|lang|dp|crdt|mhda|pmid
     |uid|doi|aid|all|title|author|journal|affiliation|language|filter|subheading"""
-_SURE_TAG = re.compile(_TAGGED.format(_SURE_TAGS), re.X | re.I)
-_LIKELY_TAG = re.compile(_TAGGED.format(_LIKELY_TAGS), re.X | re.I)
-_OPERATOR = re.compile(r" (?:AND|OR|NOT) ")
+_SURE_TAG = regex(_TAGGED.format(_SURE_TAGS), re.X | re.I)
+_LIKELY_TAG = regex(_TAGGED.format(_LIKELY_TAGS), re.X | re.I)
+_OPERATOR = regex(r" (?:AND|OR|NOT) ")
 
-_PHRASE = re.compile(PHRASE)
+_PHRASE = regex(PHRASE)
 _SMALL_OPERATORS = "operators must be in capitals (to search for the word, put it in quotes)"
 _BRACKETED_OR = r"\((?>[^()]*? or )[^()]*+\)"
 _OVID_GROUPS = _BRACKETED_OR + r" (?:and|not) \("

@@ -12,17 +12,18 @@ from sourcefold.query.prose import read_prose, with_lettered_names
 from sourcefold.query.tokens import PHRASE, Token, tokens_of
 from sourcefold.text.cleaning import tidy
 from sourcefold.text.identifiers import ids_in_list
+from sourcefold.text.patterns import regex
 
 _ONE_SITE = r"(?i:site):[^\s()]+"
-_SITES = re.compile(
+_SITES = regex(
     rf"""{PHRASE}  # Nothing in a phrase is an operator.
     | (?<![^\s(]) (?:(?:AND|OR)\ )? (?P<minus>NOT\ |-)?
       (?: \({_ONE_SITE}(?:\ OR\ {_ONE_SITE})*\) | {_ONE_SITE}(?:\ OR\ {_ONE_SITE})* )""",
     re.X,
 )
-_LEADING_AND = re.compile(r"^ +AND\b")
+_LEADING_AND = regex(r"^ +AND\b")
 # Embase and French keyboards put phrases in these. Only beside operators, since error messages do too.
-_OTHER_QUOTES = re.compile(r"""(?<![^\s(:-])['‘«]([^'‘’«»"“”()]++)['’»](?![^\s)])""")
+_OTHER_QUOTES = regex(r"""(?<![^\s(:-])['‘«]([^'‘’«»"“”()]++)['’»](?![^\s)])""")
 
 
 class Parsed(NamedTuple):

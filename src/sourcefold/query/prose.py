@@ -9,6 +9,7 @@ from sourcefold.model import Terms
 from sourcefold.model.query_tree import Term, all_of, any_of, negated
 from sourcefold.query.tokens import Token
 from sourcefold.query.widening import conditions
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import LINKING_WORDS, QUESTION_WORDS, STOP_WORDS
 
 MOST_KEYWORDS = 5
@@ -23,7 +24,7 @@ _LETTERED = {
     "a": ("vitamin", "hepatitis", "influenza", "haemophilia", "hemophilia", "immunoglobulin", "bisphenol"),
     "i": ("type", "class", "phase", "stage", "grade", "complex", "war", "troponin"),
 }
-_REQUEST = re.compile(
+_REQUEST = regex(
     r"(?:(?:what|is|are|there|any|some|please|find|show|give|list|me|i|i'm|am|need|want|looking|for|the) )*"
     r"(?:papers|articles|studies|publications|literature|(?<= )(?:research|information|known)) "
     r"(?:on|about|regarding) (?=\w)",

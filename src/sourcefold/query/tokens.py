@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple, cast
 
 from sourcefold.text.cleaning import words
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import QUESTION_ENDINGS, QUESTION_OPENINGS
 
 Kind = Literal["word", "phrase", "field", "AND", "OR", "NOT", "(", ")"]
@@ -14,7 +15,7 @@ _OPERATOR = r"(?:AND|OR|NOT)(?![^\s()（）\"“„])"
 _AS_A_WORD = r"""NOT\ (?:NULL|FOUND|EXISTS|ALLOWED|SUPPORTED|IN|LIKE|BETWEEN)\b | (?<=\b(?:DO|IS)\ )NOT
     | OR\ (?:REPLACE|IGNORE)\b | (?:^|(?<=\b[Aa]\ )|(?<=\ban\ )|(?<=the\ ))\w+\ (?:gates?|operator)\b"""
 _IN_A_WORD = r"[^\s()（），。？！、；]"
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"""(?P<minus>(?<![^\s(])-(?=["“\w(]))?
     (?: (?P<field>(?i:title|abstract|author|venue)):(?!:)
       | {PHRASE}(?P<star>\*)?
@@ -31,8 +32,8 @@ _TOKEN = re.compile(
 )
 # `C++`, `C#` and `.NET` keep their marks; the brackets and stops around a word are not part of it.
 _SURROUNDING = "\"'“”„‘’«»[]{}<>「」『』《》,;:：!?¿¡…`~^|\\/=&—–-"
-_QUESTION_MARKERS = re.compile(f"^(?:{'|'.join(QUESTION_OPENINGS)})+|(?:{'|'.join(QUESTION_ENDINGS)})$")
-NEGATIVE_NUMBER = re.compile(r"\d[\d.,]*+\W*+[CFK]?\W*+")
+_QUESTION_MARKERS = regex(f"^(?:{'|'.join(QUESTION_OPENINGS)})+|(?:{'|'.join(QUESTION_ENDINGS)})$")
+NEGATIVE_NUMBER = regex(r"\d[\d.,]*+\W*+[CFK]?\W*+")
 
 
 class Token(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from statistics import fmean
+from math import fsum
 
 from sourcefold.model import Description
 from sourcefold.ranking.stems import WorkStems, split
@@ -15,12 +15,15 @@ _CHARS_READ, _WORDS_READ = 160, 24
 
 
 def languages_of(
-    works: Sequence[Description], texts: list[WorkStems], vocabulary: Collection[str], lists: Sequence[Sequence[int]]
+    works: Sequence[Description],
+    texts: list[WorkStems],
+    vocabulary: Collection[str],
+    lists: Sequence[Sequence[int]],
 ) -> list[str]:
     """A title may be too short to show its language, and then has the usual one of its list."""
     stated = [(work.language or "")[:2] for work in works]
     signs = not_english(vocabulary)
-    suspects = [at for at, text in enumerate(texts) if not text.counts.keys().isdisjoint(signs)] if signs else []
+    suspects = [at for at, text in enumerate(texts) if not signs.isdisjoint(text.counts)] if signs else []
     if {"", "en"}.issuperset(stated) and all(_guess(works[at]) == "en" for at in suspects):
         return ["en"] * len(works)
     guesses = [_guess(work) or tag for work, tag in zip(works, stated, strict=True)]
@@ -37,7 +40,8 @@ def are_foreign(languages: list[str], matches: list[float]) -> list[bool]:
     by_language: defaultdict[str, list[float]] = defaultdict(list)
     for language, match in zip(languages, matches, strict=True):
         by_language[language].append(match)
-    fit = {language: fmean(sorted(found)[-_BEST_HITS:]) for language, found in by_language.items()}
+    best = {language: sorted(found)[-_BEST_HITS:] for language, found in by_language.items()}
+    fit = {language: fsum(found) / len(found) for language, found in best.items()}
     least = _SAME_LANGUAGE * max(fit.values())
     return [fit[language] < least for language in languages]
 

@@ -1,16 +1,16 @@
 """Finds the works that the query names, by identifier or by title. They come first."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from sourcefold.model import Description, Kind, Terms, Work
 from sourcefold.text.cleaning import fold, words
 from sourcefold.text.hits import has_own_title
+from sourcefold.text.patterns import regex
 
 # `C++` and `C#` are not `C`.
-_MARKED_NAME = re.compile(r"(?<=\w)[+#]+(?!\w)")
-_BEFORE_SUBTITLE = re.compile(r"[:?] |[：？]| [-–—|] ")
+_MARKED_NAME = regex(r"(?<=\w)[+#]+(?!\w)")
+_BEFORE_SUBTITLE = regex(r"[:?] |[：？]| [-–—|] ")
 # Fewer words than this are as likely a subject as the name of one work.
 _WORDS_IN_A_NAME = 3
 

@@ -1,10 +1,8 @@
 """How much of the query each hit shows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from math import sqrt
-from statistics import fmean
+from math import fsum, sqrt, sumprod
 from typing import NamedTuple
 
 from sourcefold.model.query_tree import AnyOf, Node, Term, terms_in
@@ -12,9 +10,10 @@ from sourcefold.query.matcher import inflections, is_in_text
 from sourcefold.ranking.bm25 import rarity
 from sourcefold.ranking.stems import STEM_LENGTH, WorkStems, split
 from sourcefold.text.cleaning import is_unspaced
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import STOP_WORDS
 
-_NAME_WITH_NUMBER = re.compile(r"([a-z]{2,})\d+")
+_NAME_WITH_NUMBER = regex(r"([a-z]{2,})\d+")
 
 
 class Shown(NamedTuple):
@@ -90,7 +89,7 @@ def _best_of(parts: Iterable[Shown]) -> Shown:
     seen = [part for part in parts if part.weight]
     if len(seen) < 2:
         return _all_of(seen)
-    whole = Shown(fmean(part.weight for part in seen), {}, {})
+    whole = Shown(fsum(part.weight for part in seen) / len(seen), {}, {})
     for _, *tables in seen:
         for best, shares in zip(whole[1:], tables, strict=True):
             best |= {at: max(share, best.get(at, 0.0)) for at, share in shares.items()}
@@ -106,7 +105,7 @@ def with_likely_snippets(
     ]
     if not any(weights):
         return in_all
-    usual_title, usual_whole = fmean(in_title, weights), fmean(in_all, weights)
+    usual_title, usual_whole = (sumprod(each, weights) / fsum(weights) for each in (in_title, in_all))
     added = (usual_whole - usual_title) / (1 - usual_title) if usual_title < 0.999 else 0.0
     return [
         match

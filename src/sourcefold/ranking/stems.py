@@ -1,11 +1,10 @@
 """A result's text as stems, in any script."""
 
-import re
-
 from msgspec import Struct
 
 from sourcefold.model import Description
 from sourcefold.text.cleaning import ASCII_WORDS, UNSPACED, fold, words
+from sourcefold.text.patterns import regex
 
 # Cutting words at one length stands in for a stemmer, and needs no rules for each language.
 STEM_LENGTH = 6
@@ -16,10 +15,10 @@ _FEWEST_SNIPPET_WORDS = 3
 _AUTHORS = 4
 
 # Dashes, quotes and ellipses are all that most English text has beyond ASCII, and they only part words.
-_NEEDS_FOLDING = re.compile("[^\x00-\x7f«·»\u2010-\u2027]")
-_OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
-_SITE = re.compile(r"https?://(?:www\.)?([^./]+)")
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_NEEDS_FOLDING = regex("[^\x00-\x7f«·»\u2010-\u2027]")
+_OTHER_LETTER = regex(r"[^\W\x00-\x7f]")
+_SITE = regex(r"https?://(?:www\.)?([^./]+)")
+_UNSPACED_RUN = regex(f"([{UNSPACED}]+)")
 
 
 class WorkStems(Struct, frozen=True, gc=False):

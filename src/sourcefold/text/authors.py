@@ -5,37 +5,38 @@ import re
 from sourcefold.model import Author
 from sourcefold.text.cleaning import is_unspaced, tidy
 from sourcefold.text.names import DEGREE_OR_JOB, JOB, ORGANISATION, SUFFIX
+from sourcefold.text.patterns import regex
 
-_AUTHOR_SEPARATOR = re.compile(r"(?<!&amp);|\||//|\n|[；，、]")
-_AND = re.compile(r",? (?:and|&) ")
-_SCOPUS_ID = re.compile(r" \(\d{6,}\)")
+_AUTHOR_SEPARATOR = regex(r"(?<!&amp);|\||//|\n|[；，、]")
+_AND = regex(r",? (?:and|&) ")
+_SCOPUS_ID = regex(r" \(\d{6,}\)")
 _INITIALS = r"(?:(?:[^\W\d_]\.[ -]*)+[A-Z]?|[A-Z](?:[ -]?[A-Z]){0,2}\.?)"
-_NO_NAME_ALONE = re.compile(rf"{_INITIALS}|{SUFFIX}|Inc\.?|Ltd\.?")
-_ENDS_IN_INITIALS = re.compile(rf" {_INITIALS}$")
+_NO_NAME_ALONE = regex(rf"{_INITIALS}|{SUFFIX}|Inc\.?|Ltd\.?")
+_ENDS_IN_INITIALS = regex(rf" {_INITIALS}$")
 _AND_ELSEWHERE = "and|AND|und|y|och|og|и"
-_MAY_BE_SEVERAL = re.compile(rf"[,;&；，、،]| (?:{_AND_ELSEWHERE}|et|/) |^[Bb][Yy]:? ")
-_BY = re.compile(r"^(?:By|by|BY):? ")
+_MAY_BE_SEVERAL = regex(rf"[,;&；，、،]| (?:{_AND_ELSEWHERE}|et|/) |^[Bb][Yy]:? ")
+_BY = regex(r"^(?:By|by|BY):? ")
 _OUTSIDE_BRACKETS = r"(?![^()]{0,200}\))"
-_SEMICOLON = re.compile(rf"(?:(?<!&amp);|[；，、]){_OUTSIDE_BRACKETS}(?: ?and )?")
-_CONJUNCTION = re.compile(rf",? (?:{_AND_ELSEWHERE}|et(?! al)|[&/]) {_OUTSIDE_BRACKETS}")
-_COMMA = re.compile(rf"[,،]{_OUTSIDE_BRACKETS}")
-_ASIDE = re.compile(r" ?\(.*| in [A-Z].*")
-_FOLLOWS_A_NAME = re.compile(rf"{_INITIALS}|{SUFFIX}|et al\.?|{DEGREE_OR_JOB.pattern}")
+_SEMICOLON = regex(rf"(?:(?<!&amp);|[；，、]){_OUTSIDE_BRACKETS}(?: ?and )?")
+_CONJUNCTION = regex(rf",? (?:{_AND_ELSEWHERE}|et(?! al)|[&/]) {_OUTSIDE_BRACKETS}")
+_COMMA = regex(rf"[,،]{_OUTSIDE_BRACKETS}")
+_ASIDE = regex(r" ?\(.*| in [A-Z].*")
+_FOLLOWS_A_NAME = regex(rf"{_INITIALS}|{SUFFIX}|et al\.?|{DEGREE_OR_JOB.pattern}")
 # Words in the names of news outlets. Some are family names too, so they only stop a byline being split.
-_OUTLET = re.compile(
+_OUTLET = regex(
     r"^the |\b(?:bulletin|chronicle|courier|daily|dispatch|gazette|globe|guardian|herald|insider|media|mirror"
     r"|monthly|observer|online|post|radio|report|review|standard|telegraph|today|tribune|tv|weekly|wire)$"
     r"|^(?:new (?:york|delhi)|los angeles|san (?:francisco|diego)|hong kong)\b",
     re.I,
 )
 # What shows `Van der Berg, Jan Willem` and `Ortega Ruiz, Ana María` to be one person each.
-_OPENS_A_FAMILY_NAME = re.compile(r"(?:V[ao]n de[rn]?|Von|De [lL]a|Della|Dos|Ten|Ter) ")
-_SECOND_GIVEN_NAME = re.compile(
+_OPENS_A_FAMILY_NAME = regex(r"(?:V[ao]n de[rn]?|Von|De [lL]a|Della|Dos|Ten|Ter) ")
+_SECOND_GIVEN_NAME = regex(
     r" (?:Alberto|Andrés|Ángel|Antonio|Carlos|Carmen|Cristina|Eduardo|Elena|Enrique|Isabel|Javier|Jesús|José"
     r"|Luisa?|Manuel|Mar[ií]a|Miguel|Pablo|Paulo|Pedro|Teresa)$"
 )
-_PERSON_AND_MORE = re.compile(r"([^ ,(]+(?: [^ ,(]+){1,3})(?:, (.+)| \([^()]+\))")
-_GROUP = re.compile(r"\b(?:collaborat(?:ion|ors)|consortium|investigators)$|^the .* (?:group|team)$", re.I)
+_PERSON_AND_MORE = regex(r"([^ ,(]+(?: [^ ,(]+){1,3})(?:, (.+)| \([^()]+\))")
+_GROUP = regex(r"\b(?:collaborat(?:ion|ors)|consortium|investigators)$|^the .* (?:group|team)$", re.I)
 
 
 def authors_in(byline: str) -> tuple[Author, ...]:

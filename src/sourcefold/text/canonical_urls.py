@@ -5,26 +5,28 @@ from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-_PARTS = re.compile(r"https?://(?:[^/?#@]*@)?([^/?#]+)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.I | re.S)
-_AMP_CACHE = re.compile(r"(?:[\w-]+\.cdn\.ampproject\.org/[cv]|google\.[a-z.]{2,6}/amp)/(?:s/)?(?=[\w-]+\.)")
+from sourcefold.text.patterns import regex
+
+_PARTS = regex(r"https?://(?:[^/?#@]*@)?([^/?#]+)([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.I | re.S)
+_AMP_CACHE = regex(r"(?:[\w-]+\.cdn\.ampproject\.org/[cv]|google\.[a-z.]{2,6}/amp)/(?:s/)?(?=[\w-]+\.)")
 # A label such as `m.` is removed only if a registrable name is left: `amp.dev` and `m.co.uk` are sites.
-_VARIANT_LABEL = re.compile(
+_VARIANT_LABEL = regex(
     r"(?<![^.])(?:www\d?|m|mobile|amp)\.(?!(?:com?|org|net|ac|gov|edu)\.\w\w$)(?=[^.]+\.[^.])"
 )
-_AMP_IN_PATH = re.compile(r"^/amp(?=/.)|(?<=[^/])/amp$|\.amp(?=\.html?$|$)")
+_AMP_IN_PATH = regex(r"^/amp(?=/.)|(?<=[^/])/amp$|\.amp(?=\.html?$|$)")
 # Here `amp` is the name of a package, a repository or a subject.
-_AMP_AS_NAME = re.compile(
+_AMP_AS_NAME = regex(
     r"^(?:github|gitlab)\.com/|/(?:wiki|tags?|tagged|topics?|category|packages?|project|crates|docs|r|user)/amp$"
 )
-_VIDEO = re.compile(
+_VIDEO = regex(
     r"(?:youtu\.be/|(?:music\.)?youtube(?:-nocookie)?\.com/(?:(?:shorts|embed|live|v)/|watch/?\?(?:.*&)?v=))"
     r"(?!videoseries)([\w-]+)"
 )
-_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
-_UNRESERVED = re.compile(r"[\w.~(),!*':@-]", re.A)
+_ESCAPE = regex(r"%[0-9A-Fa-f]{2}")
+_UNRESERVED = regex(r"[\w.~(),!*':@-]", re.A)
 
 # Names such as `ref`, `source` and `id` select content on some sites, so only the sites below lose them.
-_TRACKER = re.compile(
+_TRACKER = regex(
     r"(?:(?:utm|mtm|pk|hsa|at|ns)_(?:source|medium|campaign|content|term|cid|kwd|mchannel)\w*|utm_\w*|fbclid"
     r"|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|srsltid|msclkid|yclid|twclid|ttclid|igshid|igsh|mc_[ce]id"
     r"|_ga|_gl|_hsenc|_hsmi|mkt_tok|vero_id|oly_(?:anon|enc)_id|ref_src|ref_url|cmpid|ocid|ncid|smid|xtor"

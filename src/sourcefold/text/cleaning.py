@@ -1,32 +1,32 @@
 """Markup to plain text, and text to words."""
 
-import re
 from html import unescape
 
 from sourcefold.text.folding import fold_characters
 from sourcefold.text.markup import decode_entities as decode_entities
 from sourcefold.text.markup import without_markup
+from sourcefold.text.patterns import regex
 
 # Fillers and selectors that Python calls printable, though they show nothing and can carry hidden text.
 _BLANK = "\u034f\u115f\u1160\u3164\uffa0\U000e0100-\U000e01ef"
-_MAY_BE_BLANK = re.compile(f"[{_BLANK}\u200c\u200d\ufe00-\ufe0f]")
+_MAY_BE_BLANK = regex(f"[{_BLANK}\u200c\u200d\ufe00-\ufe0f]")
 # Those, and controls, bidirectional overrides, zero-width spaces, tag characters and lone surrogates.
-_INVISIBLE = re.compile(
+_INVISIBLE = regex(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f"
     f"\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e007f{_BLANK}]"
 )
 # Persian, Indic scripts and emoji are spelled with joiners and selectors, but never in runs or after ASCII.
 _JOINER = "[\u200c\u200d\ufe00-\ufe0f]"
-_STRAY_JOINERS = re.compile(f"{_JOINER}(?:{_JOINER}{{2,}}|(?<=[ -~].)(?!\u20e3){_JOINER}?)")
+_STRAY_JOINERS = regex(f"{_JOINER}(?:{_JOINER}{{2,}}|(?<=[ -~].)(?!\u20e3){_JOINER}?)")
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts that are matched by runs of characters, not by words. Korean attaches particles to its words."""
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = regex(f"[{UNSPACED}]")
 SIGNS = "\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd\u0f71-\u0fbc\u102b-\u103e\u17b6-\u17d3"
 """Character ranges that hold the vowel signs and tone marks which `\\w` leaves out."""
-_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff\u0f71-\u0fbc]+)+")
-_C1 = re.compile("[\x80-\x9f]")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_WORD = regex(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff\u0f71-\u0fbc]+)+")
+_C1 = regex("[\x80-\x9f]")
+_ASCII_WORD = regex(r"[a-z0-9]+")
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
 """For `bytes.translate`: ASCII's letters to lower case, and all but those and its digits to spaces."""

@@ -4,22 +4,21 @@ import re
 from datetime import UTC, date, datetime, timedelta
 
 from sourcefold.model import UsageError
+from sourcefold.text.patterns import regex
 
-_PARTIAL = re.compile(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?)?", re.A)
+_PARTIAL = regex(r"(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?)?", re.A)
 # Nearly all timestamps have one of these two forms, which are read without loading the date libraries.
 _OFFSET = r"[+-](?:0\d|1[0-4])(?::?[0-5]\d)?"
-_ISO_8601 = re.compile(
-    rf"\d{{4}}-?\d\d-?\d\d[T ]\d\d(?::?\d\d){{0,2}}(?:[.,]\d+)?(?:Z|{_OFFSET})?", re.A | re.I
-)
-_RFC_822 = re.compile(
+_ISO_8601 = regex(rf"\d{{4}}-?\d\d-?\d\d[T ]\d\d(?::?\d\d){{0,2}}(?:[.,]\d+)?(?:Z|{_OFFSET})?", re.A | re.I)
+_RFC_822 = regex(
     r"(?:\w{3}, *)?(\d\d?) (\w{3}) ([12]\d{3})"
     rf"(?: (\d\d:\d\d(?::\d\d)?) +(?:GMT|UTC?|Z|({_OFFSET})))?",
     re.A,
 )
 _MONTHS = {name: n for n, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}  # noqa: SIM905
-_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?", re.A)
-_DIGITS_OF_A_DAY = re.compile(r"(\d{4})(\d\d)(\d\d)", re.A)
-_SPAN = re.compile(r"(\d{1,6}) ?([hdwy])", re.A)
+_UNIX_TIME = regex(r"(1\d{9})(?:\d{3})?", re.A)
+_DIGITS_OF_A_DAY = regex(r"(\d{4})(\d\d)(\d\d)", re.A)
+_SPAN = regex(r"(\d{1,6}) ?([hdwy])", re.A)
 _SPAN_HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
 _NAMED_SPANS = {"day": "1d", "week": "7d", "month": "30d", "year": "365d"}
 _SECOND = timedelta(seconds=1)

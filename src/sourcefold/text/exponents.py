@@ -1,7 +1,8 @@
 """Exponents and subscripts in plain text: how they are written, and how they are read for a search."""
 
-import re
 from functools import lru_cache
+
+from sourcefold.text.patterns import regex
 
 _MINUS_SIGNS = "-−–‐‑—"
 _RAISED = str.maketrans(
@@ -12,16 +13,16 @@ _RAISED = str.maketrans(
 _LOWERED = str.maketrans(
     f"0123456789+=(){_MINUS_SIGNS}aehijklmnoprstuvx.", "₀₁₂₃₄₅₆₇₈₉₊₌₍₎₋₋₋₋₋₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ."
 )
-_ALREADY_RAISED = re.compile(r"[®™℠©°º†‡§¶*∗′″‴'’\", ]+")
+_ALREADY_RAISED = regex(r"[®™℠©°º†‡§¶*∗′″‴'’\", ]+")
 _SIGNS = {"TM": "™", "SM": "℠", "∘": "°", "◦": "°"}
-_SPACE_BY_A_SIGN = re.compile(rf" (?:(?=[{_MINUS_SIGNS}+=])|(?<=[{_MINUS_SIGNS}+=] ))")
-_WORD = re.compile(r"[A-Za-z]\d*+[A-Za-z]")
+_SPACE_BY_A_SIGN = regex(rf" (?:(?=[{_MINUS_SIGNS}+=])|(?<=[{_MINUS_SIGNS}+=] ))")
+_WORD = regex(r"[A-Za-z]\d*+[A-Za-z]")
 
 END_OF_EXPONENT = "\0"
 """In folded text an exponent stands between a caret and this."""
 # The marks between two numbers stay, since 10⁶ is not 106.
 _NOT_BETWEEN_NUMBERS = r"(?:(?<!\d.)|(?![({]?[-−+]?\d))"
-_JOINT = re.compile(rf"[\^_]{_NOT_BETWEEN_NUMBERS}[({{]([^(){{}}]*+)[)}}]|[\^\0]{_NOT_BETWEEN_NUMBERS}")
+_JOINT = regex(rf"[\^_]{_NOT_BETWEEN_NUMBERS}[({{]([^(){{}}]*+)[)}}]|[\^\0]{_NOT_BETWEEN_NUMBERS}")
 
 
 def raised(text: str) -> str:

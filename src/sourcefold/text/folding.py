@@ -1,29 +1,29 @@
 """One spelling for all the ways of writing a word that a search treats alike."""
 
-import re
 import unicodedata
 from functools import lru_cache
 from html import unescape
 
 from sourcefold.text.exponents import END_OF_EXPONENT
+from sourcefold.text.patterns import regex
 
 # Accents, Arabic's and Hebrew's optional points, and the invisible characters that may stand inside a
 # word. The vowel signs of Indic scripts and Thai, and Japanese voicing marks, make other words and stay.
-_DIACRITIC = re.compile(
+_DIACRITIC = regex(
     "[\xad\u02bb\u02be\u02bf\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed\u0730-\u074a\u1ab0-\u1aff"
     "\u1dc0-\u1dff\u200b\u200e\u200f\u2060\u20d0-\u20ff\ufe00-\ufe0f\ufe20-\ufe2f\ufeff]"
 )
 # Letters that Unicode does not take apart, as people type them without the key.
 _TYPED_AS = {"æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "ı": "i", "ŋ": "n", "ə": "e", "ʼ": "'", "ٱ": "ا"}
-_WITH_A_STROKE = re.compile(r"LATIN SMALL LETTER ([A-Z]) WITH ")
+_WITH_A_STROKE = regex(r"LATIN SMALL LETTER ([A-Z]) WITH ")
 # Without their marks these would mean something else: й is not и, and ≠ is not =.
 _KEPT_WHOLE = "й≠"
-_MAY_COMBINE = re.compile("[\u0306\u0338\u0900-\u0dff\u1025\u1160-\u11ff\u3099\u309a\uff9e\uff9f]")
+_MAY_COMBINE = regex("[\u0306\u0338\u0900-\u0dff\u1025\u1160-\u11ff\u3099\u309a\uff9e\uff9f]")
 
 # Temporary marks around exponents and before subscripts, replaced once the whole text is folded.
 _OPENS, _CLOSES, _APART = "\ufdd0", "\ufdd1", "\ufdd2"
-_AFTER_A_DIGIT = re.compile(rf"{_APART}(?<=\d.)(?<!{_APART}\d.)")
+_AFTER_A_DIGIT = regex(rf"{_APART}(?<=\d.)(?<!{_APART}\d.)")
 _FEW = 24
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from urllib.parse import unquote
 
 from sourcefold.text.cleaning import decode_entities, visible
+from sourcefold.text.patterns import regex
 
 ID_NAMES = ("arxiv", "doi", "pmid", "pmcid")
 ARXIV_DOI_PREFIX = "10.48550/arxiv."
@@ -15,22 +16,20 @@ _ARXIV = (
     r"(?:(?P<new>\d\d(?:0[1-9]|1[0-2])\.\d{4,5})|(?P<archive>[a-z-]{2,12})(?:\.[a-z-]{2,12})?(?P<old>/\d{7}))"
     r"(?:v\d+)?"
 )
-_DOI_IN_FIELD = re.compile(rf"(?<![\d.]){_DOI}\S+")
-_ARXIV_IN_FIELD = re.compile(rf"(?:arxiv\s*[:.]?\s*)?{_ARXIV}(?:\s*\[[\w.-]+\])?")
-_PMID_IN_FIELD = re.compile(r"(?:pmid:?\s*)?0*([1-9]\d{0,8})", re.A)
-_PMCID_IN_FIELD = re.compile(r"(?:pmcid:?\s*)?(?:pmc)?([1-9]\d{0,8})(?:\.\d+)?", re.A)
+_DOI_IN_FIELD = regex(rf"(?<![\d.]){_DOI}\S+")
+_ARXIV_IN_FIELD = regex(rf"(?:arxiv\s*[:.]?\s*)?{_ARXIV}(?:\s*\[[\w.-]+\])?")
+_PMID_IN_FIELD = regex(r"(?:pmid:?\s*)?0*([1-9]\d{0,8})", re.A)
+_PMCID_IN_FIELD = regex(r"(?:pmcid:?\s*)?(?:pmc)?([1-9]\d{0,8})(?:\.\d+)?", re.A)
 # Quotes, bullets, numbering and arXiv's categories.
-_LIST_MARKS = re.compile(
+_LIST_MARKS = regex(
     r"""["“”|，、；•]|(?<!\S)(?:[-*]|\d{1,3}[.)]|\[\d{1,3}\])(?= )|\[[a-z-]+(?:\.[\w-]+)?\]"""
 )
-_LABEL = re.compile(r"\b(doi|arxiv|pmid|pmcid)s?(?: ?[:：] ?| )", re.I)
+_LABEL = regex(r"\b(doi|arxiv|pmid|pmcid)s?(?: ?[:：] ?| )", re.I)
 # A DOI may hold a comma or a semicolon, so these part two items only before the start of another.
-_BETWEEN_IDS = re.compile(
-    r" |[,;](?=10\.\d{4}|https?:|doi:|arxiv:|pm[ic]|\d{4}\.\d{4}|\d{5,9}(?:[,; ]|$))", re.I
-)
-_DOI_QUERY = re.compile(rf"(?:doi:?\s*)?{_DOI}\S+")
+_BETWEEN_IDS = regex(r" |[,;](?=10\.\d{4}|https?:|doi:|arxiv:|pm[ic]|\d{4}\.\d{4}|\d{5,9}(?:[,; ]|$))", re.I)
+_DOI_QUERY = regex(rf"(?:doi:?\s*)?{_DOI}\S+")
 
-_TEX_COMMAND = re.compile(r"\\text(underscore|less|greater|e[nm]dash|hyphen) ?")
+_TEX_COMMAND = regex(r"\\text(underscore|less|greater|e[nm]dash|hyphen) ?")
 _TEX_SIGNS = {"underscore": "_", "less": "<", "greater": ">"}
 _TYPESETTING = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2043\u2212\u2e3a\u2e3b", "-")
@@ -38,43 +37,43 @@ _TYPESETTING = str.maketrans(
     | dict.fromkeys("\\{}$", "")
 )
 # A dash in UTF-8 that was read as Windows-1252.
-_MISREAD_DASH = re.compile("â€[\x90‘’“”]")
-_STRAY_SPACE = re.compile(r"(?<=\d{4}) (?=/)|(?:(?<=\d{4}/)|(?<=\d{4} /)|(?<=\w-)) ")
-_LINK_PARAMETERS = re.compile(r"(?:[?#][a-z]|[?&#]\w+=|;jsessionid=).*")
-_PAGE_VIEW = re.compile(
+_MISREAD_DASH = regex("â€[\x90‘’“”]")
+_STRAY_SPACE = regex(r"(?<=\d{4}) (?=/)|(?:(?<=\d{4}/)|(?<=\d{4} /)|(?<=\w-)) ")
+_LINK_PARAMETERS = regex(r"(?:[?#][a-z]|[?&#]\w+=|;jsessionid=).*")
+_PAGE_VIEW = regex(
     r"(?:[/.+](?:full(?:-?text)?|abstract|abs|e?pdf|pdfdirect|epub|html?|xml|meta|summary|references|long"
     r"|short|download|figures|suppinfo|citedby|metrics))+$"
 )
 # Wiley, Springer, Taylor & Francis, IOP, Cold Spring Harbor, Emerald and Frontiers put the view of a page
 # after its DOI, and end no DOI in such a word. Other registrants do.
-_ADDS_PAGE_VIEWS = re.compile(r"10\.(?:1002|1029|1046|1111|1007|1186|1080|1088|3847|1101|1108|3389)/.*\d")
-_ISBN = re.compile(r"(?<!\d)(?:(97[89])[- ]?)?((?:\d[- ]?){9})[\dx](?!\d)", re.A | re.I)
+_ADDS_PAGE_VIEWS = regex(r"10\.(?:1002|1029|1046|1111|1007|1186|1080|1088|3847|1101|1108|3389)/.*\d")
+_ISBN = regex(r"(?<!\d)(?:(97[89])[- ]?)?((?:\d[- ]?){9})[\dx](?!\d)", re.A | re.I)
 
-_ARXIV_PAGE = re.compile(
+_ARXIV_PAGE = regex(
     r"(?:(?:export\.|ar5iv\.labs\.|browse\.)?arxiv|ar5iv)\.org/(?:abs|pdf|html|format)/"
     rf"{_ARXIV}(?:\.pdf)?/?(?:[?#]|$)"
 )
-_PUBMED_PAGE = re.compile(
+_PUBMED_PAGE = regex(
     r"(?:pubmed\.ncbi\.nlm\.nih\.gov|pubmed\.gov|ncbi\.nlm\.nih\.gov(?:/m)?/pubmed"
     r"|europepmc\.org/(?:article|abstract)/med)/([1-9]\d{0,8})/?(?:[?#]|$)",
     re.A,
 )
-_PMC_PAGE = re.compile(
+_PMC_PAGE = regex(
     r"(?:(?:pmc\.)?ncbi\.nlm\.nih\.gov(?:/pmc)?/articles|europepmc\.org/(?:articles|article/pmc))"
     r"/(?:pmc)?(\d+)(?:/pdf/[^/]*)?/?(?:[?#]|$)",
     re.A,
 )
-_RESOLVER_PAGE = re.compile(rf"(?:dx\.)?doi\.org/({_DOI}[^?#]+)")
-_RXIV_PAGE = re.compile(r"(?:bio|med)rxiv\.org/content/(10\.\d+/[\d.]*\d)")
+_RESOLVER_PAGE = regex(rf"(?:dx\.)?doi\.org/({_DOI}[^?#]+)")
+_RXIV_PAGE = regex(r"(?:bio|med)rxiv\.org/content/(10\.\d+/[\d.]*\d)")
 # Publishers put a DOI after one of a few path words. A DOI elsewhere in a link may be another work's.
-_PUBLISHER_PAGE = re.compile(
+_PUBLISHER_PAGE = regex(
     r"[^?#]*?/(?:doi(?:/(?:abs|full|fulltext|e?pdf|pdfdirect|epub|book))?|articles?|chapter|content/pdf"
     rf"|abstract|article(?:/file)?\?id=)/?(?<=[/=])({_DOI}[^?#&]+?)"
     r"(?:\.pdf|/(?:full|abstract|pdf|epub|meta|html|fulltext\.html))?/?(?:[?#&]|$)"
 )
-_NATURE_PAGE = re.compile(r"nature\.com/articles/([a-z]+\d[a-z\d.-]*?)(?:\.pdf)?/?(?:[?#]|$)")
-_MAY_HOLD_AN_ID = re.compile(r"/10\.|=10\.|ar[x5]iv\.org|nih\.gov|pubmed\.gov|europepmc|nature\.com")
-_SCHEME = re.compile(r"(?:https?://)?(?:www\.)?")
+_NATURE_PAGE = regex(r"nature\.com/articles/([a-z]+\d[a-z\d.-]*?)(?:\.pdf)?/?(?:[?#]|$)")
+_MAY_HOLD_AN_ID = regex(r"/10\.|=10\.|ar[x5]iv\.org|nih\.gov|pubmed\.gov|europepmc|nature\.com")
+_SCHEME = regex(r"(?:https?://)?(?:www\.)?")
 
 
 def clean_ids(ids: Mapping[str, str]) -> dict[str, str]:

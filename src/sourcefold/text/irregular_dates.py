@@ -14,29 +14,30 @@ from dateutil import parser
 
 from sourcefold.text.cleaning import SIGNS
 from sourcefold.text.months import ENGLISH, month_named
+from sourcefold.text.patterns import regex
 from sourcefold.text.zones import ZONE, zone_of
 
 _LONGEST = 120
-_CLOCK = re.compile(
+_CLOCK = regex(
     r"(?<![\d:+])(?<!-\d\d-\d\d-)(?:(?<=\d)T)?"
     r"(?P<clock>\d\d?(?::\d\d?(?::\d\d?)?|h\d\d|(?<=\d{4} \d\d)\.\d\d(?:\.\d\d)?(?![.\d]))"
     r"|\d\d?(?:\.\d\d)?(?= ?[ap]\.? ?m\b))(?:[.,]\d+)?(?!\d)"
     rf"(?: ?(?P<half>[ap])\.? ?m\b\.?| ?(?:uhr|h|hr?s)\b\.?)?(?:,? ?{ZONE})?",
     re.I,
 )
-_ZONE_AT_THE_END = re.compile(rf"(?<=\d)(?: |(?=[Z+])|(?=-\d\d:)){ZONE}$", re.I)
-_UNKNOWN_ZONE = re.compile(r"^ [A-Z]{2,5}(?= \d{4}$)")
-_REMARK = re.compile(r"\([^()]*\)")
+_ZONE_AT_THE_END = regex(rf"(?<=\d)(?: |(?=[Z+])|(?=-\d\d:)){ZONE}$", re.I)
+_UNKNOWN_ZONE = regex(r"^ [A-Z]{2,5}(?= \d{4}$)")
+_REMARK = regex(r"\([^()]*\)")
 _WORD = rf"(?:[^\W\d_]|[{SIGNS}])+"
-_WORD_BEFORE = re.compile(rf"({_WORD})[. ]*$")
+_WORD_BEFORE = regex(rf"({_WORD})[. ]*$")
 # Any other word beside a time may be its zone, or say that it is in the afternoon.
 _FILLERS = frozenset(
     "a à alle às at de del der el em klo kl las le o of om on ore saat the um "  # noqa: SIM905
     "в г года о р року 年 日 년 일".split()
 )
-_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|o)\b", re.I)
-_NUMBERED_MONTH = re.compile(r"(?<!\d)(1[0-2]|0?[1-9]) ?[月월]|(?:tháng|thg) ?(1[0-2]|0?[1-9])(?!\d)", re.I)
-_ONLY_NUMBERS = re.compile(r"\D*(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{1,4})\D*")
+_ORDINAL = regex(r"(?<=\d)(?:st|nd|rd|th|er|o)\b", re.I)
+_NUMBERED_MONTH = regex(r"(?<!\d)(1[0-2]|0?[1-9]) ?[月월]|(?:tháng|thg) ?(1[0-2]|0?[1-9])(?!\d)", re.I)
+_ONLY_NUMBERS = regex(r"\D*(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{1,4})\D*")
 _ENGLISH = parser.parserinfo()
 
 

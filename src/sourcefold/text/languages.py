@@ -1,10 +1,10 @@
 """A rough guess at a short text's language: enough to tell that two texts are not in the same one."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import STOP_WORDS
 
 LAST_LATIN = "\u036f"
@@ -29,7 +29,7 @@ _FUNCTION_WORDS = {
     }.items()
 }
 _NOT_ENGLISH = frozenset[str]().union(*_FUNCTION_WORDS.values())
-_KANA = re.compile("[\u3041-\u30ff]")
+_KANA = regex("[\u3041-\u30ff]")
 
 
 def not_english(vocabulary: Collection[str]) -> set[str]:

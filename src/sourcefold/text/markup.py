@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from html import unescape
 
 from sourcefold.text.exponents import lowered, raised
+from sourcefold.text.patterns import regex
 
 _PREFIX = r"(?:[\w.-]++:)?+"
 # The commonest come first, as they are tried in turn.
@@ -27,14 +28,14 @@ _ATTRIBUTE = r"""\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]*+)"""
 _TAG_END = rf"(?:\s*+/?>|(?:\s++[\w:.-]++(?!\s*=))*+(?:{_ATTRIBUTE})++[^<>]*+>)"
 # An HTML parser would swallow `vector<int>` and `a<b and c>d`, which are common in titles and
 # abstracts. So a tag is markup only if HTML knows its name, or it closes, or it has attributes.
-_INLINE = re.compile(rf"</?+(?ai:{_INLINE_TAGS}|\w++:(?:{_INLINE_TAGS})){_TAG_END}")
-_BLOCK = re.compile(
+_INLINE = regex(rf"</?+(?ai:{_INLINE_TAGS}|\w++:(?:{_INLINE_TAGS})){_TAG_END}")
+_BLOCK = regex(
     rf"<(?:/[a-z][\w:-]*+\s*+>|(?:{_BLOCK_TAGS}){_TAG_END}|[a-z][\w:-]*+(?:{_ATTRIBUTE})++[^<>]*+>|[!?][^<>]*+>)",
     re.I,
 )
-_BARE_TAG = re.compile(r"<(/?[A-Za-z][\w-]*+)>")
+_BARE_TAG = regex(r"<(/?[A-Za-z][\w-]*+)>")
 # Without its semicolon `&copy=1` in a link is text, though HTML's legacy rules decode it.
-_ENTITY = re.compile(r"&#?\w{1,32};")
+_ENTITY = regex(r"&#?\w{1,32};")
 
 _SUPERSCRIPTS = ("sup", "superscript")
 _SUBSCRIPTS = ("sub", "inf", "subscript")
@@ -44,38 +45,38 @@ _TEX = ("tex-math", "tex", "equationsource")
 _FORMULAS = ("inline-formula", "disp-formula", "alternatives", "formula", "inlineequation")
 _NAMES = "|".join((*_SUPERSCRIPTS, *_SUBSCRIPTS, *_STRUCK, *_TEX, *_FORMULAS, "math", "script"))
 _STYLES = r"""vertical-align: ?su|line-through|class=.su(?:p|b|perscript|bscript)["']"""
-_SHIFT = re.compile(r"""(?:vertical-align: ?|class=.)su([pb])(?:er)?(?:script)?\b""")
+_SHIFT = regex(r"""(?:vertical-align: ?|class=.)su([pb])(?:er)?(?:script)?\b""")
 _MARKED = rf"""aria-hidden=.true|katex-html|class=.MathJax|class=.latex|{_STYLES}"""
-_MEANINGFUL = re.compile(
+_MEANINGFUL = regex(
     rf"<{_PREFIX}({_NAMES}|(?:span|div|nobr|svg|img|mjx-math)(?=\s[^<>]*?(?:{_MARKED}))){_TAG_END}", re.I
 )
 # Whether there is more to do than to remove tags. Each branch starts with a literal, to fail soon.
-_NEEDS_CARE = re.compile(
+_NEEDS_CARE = regex(
     r"<(?:/(?:a>(?:(?<=>\d</a>)|(?<=>\d\d</a>))|(?:t[dh]|li)>(?<=\d</...)|xref|ext-link|\w++(?::|-content))|!"
     rf"|(?=[^apAP/])(?ai:(?:{_NAMES}|style)[\s>]|span\s[^<>]*?(?:{_STYLES})|img\s[^<>]*?class=.latex))"
 )
-_HIDDEN = re.compile(
+_HIDDEN = regex(
     r"<(?:!--.*?(?:-->|\Z)|(script|style)\b(?![^<>]*math/tex)[^<>]*+>(?:(?!<\1\b).)*?</\1\s*>)", re.I | re.S
 )
-_CDATA = re.compile(r"<(?:!\[CDATA\[(.*?)(?:\]\]>|\Z)|\?CDATA(.*?)(?:\?>|\Z))", re.S)
+_CDATA = regex(r"<(?:!\[CDATA\[(.*?)(?:\]\]>|\Z)|\?CDATA(.*?)(?:\?>|\Z))", re.S)
 # MathJax and Wikipedia repeat the formula in an attribute, and may leave its `<` unescaped.
-_FORMULA_ATTRIBUTE = re.compile(r' (?:data-mathml|data-latex|alttext)="[^"]*+"')
+_FORMULA_ATTRIBUTE = regex(r' (?:data-mathml|data-latex|alttext)="[^"]*+"')
 _NOTE_LINK = rf"{_PREFIX}(?:a\s[^<>#]*+#|xref\b|cross-refs?\b)[^<>]*+>"
-_IN_A_NOTE = re.compile(rf"<{_NOTE_LINK}\s*\Z", re.I)
-_HAS_A_NOTE = re.compile(f"<{_NOTE_LINK}", re.I)
-_ATTACHED_NOTE = re.compile(rf"(<(?<=[\w.,;:!?%)”’]<){_NOTE_LINK})(\d{{1,3}})(?=</)", re.I)
-_BETWEEN_NUMBERS = re.compile(r"</(?:t[dh]|li)>(?<=\d</...)(?=(?:\s*+<[^<>]*+>){1,6}+\s*+[-−+]?\d)")
+_IN_A_NOTE = regex(rf"<{_NOTE_LINK}\s*\Z", re.I)
+_HAS_A_NOTE = regex(f"<{_NOTE_LINK}", re.I)
+_ATTACHED_NOTE = regex(rf"(<(?<=[\w.,;:!?%)”’]<){_NOTE_LINK})(\d{{1,3}})(?=</)", re.I)
+_BETWEEN_NUMBERS = regex(r"</(?:t[dh]|li)>(?<=\d</...)(?=(?:\s*+<[^<>]*+>){1,6}+\s*+[-−+]?\d)")
 # Publishers drop the spaces around these elements. They hold whole words, except with `fixed-case`.
-_WHOLE_WORDS = re.compile(
+_WHOLE_WORDS = regex(
     rf"<{_PREFIX}(styled-content|named-content|ext-link)(?![^<>]*fixed-case)[^<>]*+(?<!/)>"
     rf"(?:[^<]++|<(?!/?{_PREFIX}\1))*+</{_PREFIX}\1>"
 )
-_ORDINAL = re.compile(r"st|nd|rd|th|er|re|[èe]re|i?[èe]me", re.I)
-_PROSE = re.compile(r"[^\W\d]{2} \S++ [^\W\d]{2}")
-_FIRST_NUMBER = re.compile(r"[-−–+]?\d+")
-_TEX_BODY = re.compile(r"\\begin\s*\{document\}(.*?)(?:\\end\s*\{document\}|\Z)", re.S)
-_ALT = re.compile(r"""\salt=(?:"([^"]*+)"|'([^']*+)')""")
-_NUMERIC_FRACTION = re.compile(r"\d+/\d+")
+_ORDINAL = regex(r"st|nd|rd|th|er|re|[èe]re|i?[èe]me", re.I)
+_PROSE = regex(r"[^\W\d]{2} \S++ [^\W\d]{2}")
+_FIRST_NUMBER = regex(r"[-−–+]?\d+")
+_TEX_BODY = regex(r"\\begin\s*\{document\}(.*?)(?:\\end\s*\{document\}|\Z)", re.S)
+_ALT = regex(r"""\salt=(?:"([^"]*+)"|'([^']*+)')""")
+_NUMERIC_FRACTION = regex(r"\d+/\d+")
 _DEEPEST = 6
 
 

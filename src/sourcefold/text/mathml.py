@@ -4,20 +4,20 @@ It is read tag by tag, because an XML parser refuses the undeclared prefixes and
 publishers leave in it.
 """
 
-import re
 from html import unescape
 from typing import NamedTuple
 
 from sourcefold.text.exponents import lowered, raised
+from sourcefold.text.patterns import regex
 
-_TAG = re.compile(r"""<(/?+)(?:[\w.-]++:)?+([A-Za-z][\w-]*+)((?:"[^"<]*+"|[^<>])*+)>""")
-_ATTRIBUTE = re.compile(r"""\s([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
+_TAG = regex(r"""<(/?+)(?:[\w.-]++:)?+([A-Za-z][\w-]*+)((?:"[^"<]*+"|[^<>])*+)>""")
+_ATTRIBUTE = regex(r"""\s([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
 _DEEPEST = 60
 
 _UNSEEN = frozenset({"annotation", "annotation-xml", "mphantom", "none", "mprescripts"})
 _GROUPS = frozenset({"mrow", "mstyle", "mpadded", "semantics"})
 _APPLIED_TO, _TIMES, _COMMA, _PLUS = _INVISIBLE = ("\u2061", "\u2062", "\u2063", "\u2064")
-_FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan|cot)h?|log|ln|exp|lim|max|min|det|mod")
+_FUNCTION = regex(r"(?:arc)?(?:sin|cos|tan|cot)h?|log|ln|exp|lim|max|min|det|mod")
 _ACCENTS = {
     sign: mark
     for signs, mark in {
@@ -34,12 +34,10 @@ _ACCENTS = {
 }
 _ROOTS = {"": "√", "2": "√", "3": "∛", "4": "∜"}
 _SMALL = "²³¹\u02b0-\u02e3\u1d2c-\u1dbf\u2070-\u209c\u2c7c\u2c7d"
-_ONE_TERM = re.compile(
-    rf"[√∛∜]?(?:\d[\d.,]*+|[^\W\d_{_SMALL}]|\W)(?:[{_SMALL}\u0300-\u036f′!]|[_^]\([^()]*+\))*+"
-)
-_NAME = re.compile(r"[\w.\u0300-\u036f\u20d7′]*+")
-_BRACKET = re.compile(r"[(\[{⟨]|([)\]}⟩])")
-_WHOLE_FRACTION = re.compile(r"[0-9]+/[0-9]+")
+_ONE_TERM = regex(rf"[√∛∜]?(?:\d[\d.,]*+|[^\W\d_{_SMALL}]|\W)(?:[{_SMALL}\u0300-\u036f′!]|[_^]\([^()]*+\))*+")
+_NAME = regex(r"[\w.\u0300-\u036f\u20d7′]*+")
+_BRACKET = regex(r"[(\[{⟨]|([)\]}⟩])")
+_WHOLE_FRACTION = regex(r"[0-9]+/[0-9]+")
 # Beside one of these a fraction needs no brackets.
 _WEAKER_THAN_DIVISION = frozenset("+-−–±∓=≠≈∼~≃≅≡∝<>≤≥≪≫→∈,;:.|()[]{}⟨⟩ " + _PLUS)
 

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from sourcefold.model import Author
 from sourcefold.text.cleaning import words
+from sourcefold.text.patterns import regex
 
-ORGANISATION = re.compile(
+ORGANISATION = regex(
     r"\b(?:academy|administration|agenc(?:y|ies)|alliance|and|association|authority|bureau|cent(?:er|re)s?|"
     r"collaborat\w+|college|commission|committee|company|consortium|corp|corporation|council|department|"
     r"editors|federation|for|foundation|gmbh|group|hospital|inc|initiative|institut\w*|investigators|"
@@ -20,19 +21,19 @@ ORGANISATION = re.compile(
     re.I,
 )
 SUFFIX = r"(?:Jr\.?|Sr\.?|II|III|IV|2nd|3rd|4th)"
-SUFFIX_IN_NAME = re.compile(rf",? ({SUFFIX})(?=,|$)")
-JOB = re.compile(
+SUFFIX_IN_NAME = regex(rf",? ({SUFFIX})(?=,|$)")
+JOB = regex(
     r"(?i:.*\b(?:analyst|candidate|ceo|columnist|contributor|correspondent|critic|cto|director|editor"
     r"|engineer|fellow|founder|journalist|lecturer|manager|officer|president|producer|professor|reporter"
     r"|researcher|scientist|student"
     r"|(?:contributing|freelance|guest|science|senior|sports|staff|technical) writer)s?\b.*)"
 )
-DEGREE_OR_JOB = re.compile(
+DEGREE_OR_JOB = regex(
     r"Ph\.? ?D\.?|M\.?D\.?|M\.?P\.?H\.?|M\.?Sc\.?|MBA|MBBS|DPhil|PharmD|PsyD|DVM|RN|CFA|CPA|Esq\.?|"
     + JOB.pattern
 )
-INITIALS = re.compile(r"(?:[^\W\d_]\.[ -]?)+|[A-Z]{1,3}")
-_FINAL_SUFFIX = re.compile(rf",? {SUFFIX}$")
+INITIALS = regex(r"(?:[^\W\d_]\.[ -]?)+|[A-Z]{1,3}")
+_FINAL_SUFFIX = regex(rf",? {SUFFIX}$")
 
 
 def has_parts(author: Author) -> bool:

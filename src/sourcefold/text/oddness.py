@@ -1,6 +1,6 @@
 """How far a string is from reading as words, which tells a token from a name."""
 
-import re
+from sourcefold.text.patterns import regex
 
 # Each letter, then those that follow it in over 99% of the letter pairs of English words.
 _USUAL_PAIRS = frozenset(
@@ -13,10 +13,10 @@ _USUAL_PAIRS = frozenset(
     """.split()  # noqa: SIM905
     for follower in letters[1:]
 )
-_RUN = re.compile(r"[^\W_]+")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_CAPITALISED_WORD = re.compile(r"[A-Z][a-z]{2}")
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+_RUN = regex(r"[^\W_]+")
+_YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_CAPITALISED_WORD = regex(r"[A-Z][a-z]{2}")
+_WORD = regex(r"[A-Z]?[a-z]{3,}")
 _SHORTEST_CODE = 12
 _LONGEST_WORD = 15
 _LONGEST_COMPOUND = 24

@@ -16,36 +16,37 @@ import msgspec
 
 from sourcefold.model import Hit
 from sourcefold.text.oddness import is_random, oddness
+from sourcefold.text.patterns import regex
 from sourcefold.text.secrets import REDACTED, fingerprint, placeholder, without_userinfo
 
-_ADDRESS = re.compile(
+_ADDRESS = regex(
     # An address whose scheme is missing or mistyped is taken for a path, with a folder put before it.
     r"(?:\s*[a-z][a-z\d+.-]*://|(?:[^/]*+/)*?(?=(?:[^/@]*+@)?[\w-]++(?:\.[\w-]++)++(?::\d+)?/))"
     r"(?:(?P<user>[^/?#]*)@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)(?P<query>.*)",
     re.I | re.S,
 )
-_SUBDOMAIN = re.compile(r"[^.]+(?=\.[^.]+\.[^.]|\.localhost)")
-_SEGMENT = re.compile(r"(?P<value>[^/]+?)(?:\.(?:[a-z]{2,4}|php\d))?(?=/|\Z)")
-_PARAMETER = re.compile(r"(?<=[?&;#])(?:(?P<name>[\w.\[\]-]{1,24})=(?=[^=&;#]))?(?P<value>[^&;#]+)")
-_TELLING_NAME = re.compile(
+_SUBDOMAIN = regex(r"[^.]+(?=\.[^.]+\.[^.]|\.localhost)")
+_SEGMENT = regex(r"(?P<value>[^/]+?)(?:\.(?:[a-z]{2,4}|php\d))?(?=/|\Z)")
+_PARAMETER = regex(r"(?<=[?&;#])(?:(?P<name>[\w.\[\]-]{1,24})=(?=[^=&;#]))?(?P<value>[^&;#]+)")
+_TELLING_NAME = regex(
     r".*(?:token|secret|passw|signature|credential|session|private).*|.*(?:key|auth|jwt|pwd|pass|hash)"
     r"|(?:access|auth|invite|pass)?[-_]?code|sig|sid",
     re.I,
 )
-_TELLING_FOLDER = re.compile(
+_TELLING_FOLDER = regex(
     r"(?:(?:access|api|feed|rss|user)[-_]?)?(?:private|secret|token|auth|key|signature|session)s?"
     r"(?:[-_]?(?:feed|rss|podcast)s?)?",
     re.I,
 )
-_NAME_OF_A_FEED = re.compile(r"(?:feed|rss|atom|podcast|episode|post|index|user|show)s?|.{,3}", re.I)
-_PIECE = re.compile(r"[^\W_]+")
-_HEXADECIMAL = re.compile(r"[\da-f-]+", re.I)
+_NAME_OF_A_FEED = regex(r"(?:feed|rss|atom|podcast|episode|post|index|user|show)s?|.{,3}", re.I)
+_PIECE = regex(r"[^\W_]+")
+_HEXADECIMAL = regex(r"[\da-f-]+", re.I)
 # Every YouTube feed has one, and nothing else tells them apart.
-_YOUTUBE_CHANNEL = re.compile(r"channel_id=UC[\w-]{22}")
-_PLACEHOLDER = re.compile(rf"{REDACTED}-[\da-f]{{4,8}}")
+_YOUTUBE_CHANNEL = regex(r"channel_id=UC[\w-]{22}")
+_PLACEHOLDER = regex(rf"{REDACTED}-[\da-f]{{4,8}}")
 
-_BEFORE_ELLIPSIS = re.compile(r"(?<=[/=])[\w%.~+-]{6,200}+(?=…)".encode())
-_COUNTER = re.compile(r"(?<!\d)\d{1,3}\Z")
+_BEFORE_ELLIPSIS = regex(r"(?<=[/=])[\w%.~+-]{6,200}+(?=…)".encode())
+_COUNTER = regex(r"(?<!\d)\d{1,3}\Z")
 _SHORTEST_HIDDEN, _LONGEST_SHOWN = 6, 15
 # From this length a token is found wherever it stands. A shorter one could be part of some other number.
 _UNMISTAKABLE = 12

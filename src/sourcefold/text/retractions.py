@@ -2,9 +2,11 @@
 
 import re
 
+from sourcefold.text.patterns import regex
+
 _WORD = r"(?:retracted|withdrawn)"
 _LABEL = rf"(?:{_WORD}(?: (?:article|chapter|paper|manuscript|book|abstract))?|(?:article|paper) {_WORD})"
-_MARKED = re.compile(
+_MARKED = regex(
     rf"^(?:{_LABEL}(?: ?[:：—]| [-–] )|[\[(*]+{_LABEL}[\])*]|retracted article\. )"
     # In capitals a label needs no colon, unless the whole title is in capitals.
     r"|(?-i:^(?=.*[a-z])(?:(?:RETRACTED|WITHDRAWN)(?: ARTICLE)?\.? "
@@ -12,9 +14,9 @@ _MARKED = re.compile(
     rf"|[\[(]{_LABEL}(?:[\])]\.?$|\. see\b| in\b[^\[\]]*\]\.?$)",
     re.I,
 )
-_ON_A_PAGE = re.compile(r"WITHDRAWN:|(?i:retracted(?: article)?:|\[retracted\]|.*[(\[]retracted[)\]]$)")
+_ON_A_PAGE = regex(r"WITHDRAWN:|(?i:retracted(?: article)?:|\[retracted\]|.*[(\[]retracted[)\]]$)")
 # A notice often quotes the marked title of the work that it retracts.
-_NOTICE = re.compile(
+_NOTICE = regex(
     r"\W*(?:(?:retraction|withdrawal)(?: note| notice| statement)?(?: ?:| (?:to|for|of)\b ?[:\"“‘])"
     r"|(?:notice|statement) of retraction|expression of concern|comment on|correction|erratum)",
     re.I,

@@ -1,15 +1,16 @@
 """Keeping keys out of whatever is shown or stored."""
 
-import re
 from collections.abc import Iterable
 from hashlib import sha256
 from urllib.parse import quote, quote_plus
+
+from sourcefold.text.patterns import regex
 
 REDACTED = "REDACTED"
 
 # A shorter string is no real key, and replacing it would mangle ordinary words.
 _SHORTEST_SECRET = 6
-_USERINFO = re.compile(r"(?<=://)[^/?#]*@")
+_USERINFO = regex(r"(?<=://)[^/?#]*@")
 
 
 def redact(content: bytes, secrets: Iterable[str]) -> bytes:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, urlsplit
 
-_UNSAFE_IN_URL = re.compile(r'[\s<>"\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff]')
+from sourcefold.text.patterns import regex
+
+_UNSAFE_IN_URL = regex(r'[\s<>"\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff]')
 # Stricter than `urlsplit`, which finds another host than a browser does in `https://a\@b`, and quicker.
-_HOST = re.compile(
+_HOST = regex(
     r"(?:[A-Za-z]+:)?//(?:[^/?#\\\[\]]*@)?(\[[\dA-Fa-f:.]+\]|[^\s/?#\\@:\[\]]+)(?::\d*)?(?:[/?#]|\Z)"
 )
 
