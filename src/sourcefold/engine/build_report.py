@@ -72,7 +72,7 @@ def _ranked(findings: Findings, settings: Settings) -> Ranking:
 
 def _reordered(ranking: Ranking, reranking: Reranking) -> list[int]:
     # A replay may read the recorded responses into other works than the search did.
-    places = {each.work.id: at for at, each in enumerate(ranking.candidates)}
+    places = {each.draft.id: at for at, each in enumerate(ranking.candidates)}
     if scores := {places[id]: score for id, score in reranking.model_scores.items() if id in places}:
         ranking.blend(scores)
     return (

@@ -82,10 +82,10 @@ class Cascade:
         """Decide whether what the `answered` tasks have `found` is enough."""
         assert self.lane.required is not None
         self._judged, self._health = answered, health(found)
-        state = LaneState(
-            self.lane.name, self.lane.required, self._health, tuple(each.work for each in found)
-        )
-        verdict = self._stop(state) if self._stop else None
+        verdict = None
+        if self._stop:
+            works = tuple(each.work for each in found)
+            verdict = self._stop(LaneState(self.lane.name, self.lane.required, self._health, works))
         self._decided_by = "structural" if verdict is None else "caller"
         from_cache = tuple(task.name for task in answered if task.outcome and task.outcome.cached)
         is_repeat = bool(self._served_by) and from_cache == self._served_by

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ class SearchRun:
                 self._settings.cascade,
                 stop,
                 (served_by or {}).get(lane.name, ()),
-                has_quota=self._has_quota,
+                has_quota=partial(_has_quota, runners),
                 complete=mode.answer_timeout is not None,
             ): []
             for lane in lanes
@@ -110,9 +111,6 @@ class SearchRun:
         runs = (cascade.receipt(tasks, final=not self.pending) for cascade, tasks in self._tasks.items())
         return Findings(self._search, self._lanes, tuple(runs), self.tasks, merged)
 
-    def _has_quota(self, name: str) -> bool:
-        return self._runners.get(name, named=False).source.rate.daily_quota is not None
-
     async def _advance(self, cascade: Cascade, ends_at: float) -> float:
         """Carry out what the cascade decides, and return when to ask it again."""
         tasks, lane = self._tasks[cascade], cascade.lane
@@ -154,3 +152,8 @@ class SearchRun:
             is_small = sum(len(ballot.found) for ballot in ballots) <= _MERGED_ON_THE_LOOP
             self._pools[answered] = pool(*arguments) if is_small else await in_thread(pool, *arguments)
         return self._pools[answered]
+
+
+def _has_quota(runners: Runners, name: str) -> bool:
+    # As a method of the run it would close a cycle, and every hit would wait for the garbage collector.
+    return runners.get(name, named=False).source.rate.daily_quota is not None

@@ -75,19 +75,23 @@ class Collector:
         parts, _, findings = self._sort_into([], [], [])
         failures = [(part.name, part._failure(interrupted_by)) for part in parts]
         lists = sum(part._has_parts() and not part.error for part in parts)
+        hits = [hit for hit in findings if isinstance(hit, Hit)]
+        tries = [
+            [each for each in part if not isinstance(each, Hit)]
+            for part in (findings[: len(self._first_try)], findings[len(self._first_try) :])
+        ]
+        findings = tries[0] + tries[1]
         dropped: Counter[str] = Counter()
         for finding in findings:
             if isinstance(finding, Dropped):
                 dropped[finding.reason] += finding.count
         stops = [stop for stop in findings if isinstance(stop, Truncated | Skipped)]
         notes = [note.text for note in findings if isinstance(note, Note)]
-        hits = [hit for hit in findings if isinstance(hit, Hit)]
         notes += [stop.reason for stop in stops]
         usable = list(filter(is_usable, hits))
         dropped["no_link"] += len(hits) - len(usable)
         accounts = [account for account in findings if isinstance(account, Accounting)]
         name = self._adapter.info.name
-        tries = [findings[: len(self._first_try)], findings[len(self._first_try) :]]
         sent = [next((each.text for each in reversed(part) if isinstance(each, Sent)), "") for part in tries]
         totals = (each.count for part in reversed(tries) for each in part if isinstance(each, Total))
         return Delivery(
