@@ -66,7 +66,7 @@ def works_of(found: Sequence[Found], groups: Sequence[Group]) -> list[tuple[Work
 def _drafts(found: Sequence[Found], groups: Sequence[Group]) -> Iterator[Draft]:
     ranked = [(_best_first(members, found) if joins else members, joins) for members, joins in groups]
     keys = work_keys([[*members.values()] for members, _ in ranked])
-    return map(partial(Draft, found), ranked, keys)
+    return map(partial(Draft, found), ranked, keys, strict=True)
 
 
 def latest_revision(revisions: Iterable[str]) -> str:

@@ -30,8 +30,8 @@ def blended(
     # The model may know only the query's language, so a hit in another counts as a usual good one.
     foreign = {at for at in merits if signals and signals[at].foreign}
     if judged := sorted(merit for at, merit in merits.items() if at not in foreign):
-        best = judged[-_USUAL_HITS:]
-        merits |= {at: max(merits[at], fsum(best) / len(best)) for at in foreign}
+        usual = judged[-_USUAL_HITS:]
+        merits |= {at: max(merits[at], fsum(usual) / len(usual)) for at in foreign}
     factors = {at: exp(merit) * votes[at] for at, merit in merits.items()}
     least, added = min(factors.values()), _SECOND_CHANCE * max(scores.values())
     return {at: (score + added) * factors.get(at, least) for at, score in scores.items()}

@@ -28,7 +28,11 @@ class Signals(Struct, frozen=True, gc=False):
 
 
 def read_signals(
-    works: Sequence[Description], relevances: Sequence[float], phrasings: Sequence[Terms], lists: Sequence[Sequence[int]], votes: Sequence[float]
+    works: Sequence[Description],
+    relevances: Sequence[float],
+    phrasings: Sequence[Terms],
+    lists: Sequence[Sequence[int]],
+    votes: Sequence[float],
 ) -> list[Signals] | None:
     """None if the words say nothing: the query is empty, or no hit shows any of it.
 

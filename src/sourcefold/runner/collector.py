@@ -80,7 +80,7 @@ class Collector:
             [each for each in part if not isinstance(each, Hit)]
             for part in (findings[: len(self._first_try)], findings[len(self._first_try) :])
         ]
-        findings = tries[0] + tries[1]
+        findings = [*tries[0], *tries[1]]
         dropped: Counter[str] = Counter()
         for finding in findings:
             if isinstance(finding, Dropped):

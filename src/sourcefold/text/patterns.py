@@ -8,7 +8,7 @@ from typing import Any, cast
 
 
 class _Uncompiled:
-    def __init__(self, pattern: str, flags: int) -> None:
+    def __init__(self, pattern: str | bytes, flags: int) -> None:
         self.pattern, self._flags = pattern, flags
 
     def __getattr__(self, name: str) -> Any:
@@ -17,6 +17,6 @@ class _Uncompiled:
         return found
 
 
-def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
+def regex[S: (str, bytes)](pattern: S, flags: int = 0) -> re.Pattern[S]:
     """For a module's constants. Call the result's methods: the functions of `re` do not accept it."""
-    return cast(re.Pattern[str], _Uncompiled(pattern, flags))
+    return cast("re.Pattern[S]", _Uncompiled(pattern, flags))
