@@ -11,7 +11,7 @@ from support.command import to_toml
 from support.server import Server
 from support.upstreams import answer, loopback_config, serve
 
-FIRST_TIERS = ("arxiv", "openalex", "google_news", "anysearch", "tavily")
+FIRST_TIERS = ("arxiv", "openalex", "google_news", "anysearch", "tavily", "keenable")
 
 
 def running(*command: object) -> Callable[[], bytes]:

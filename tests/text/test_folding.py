@@ -5,6 +5,7 @@ import pytest
 
 from sourcefold import Client
 from sourcefold.adapters.feeds import Feeds
+from sourcefold.evidence.document import Document
 from sourcefold.evidence.passages import Passages
 from sourcefold.index.entry_words import _MAY_FOLD_TO_ASCII
 from sourcefold.query.matcher import Record, matcher
@@ -78,7 +79,7 @@ def found(query, markup):
         in_a_feed(query, markup),
         not in_a_feed(f"notes -{excluded}", markup),
         matcher(terms).matches(Record([fold(text)])),
-        next(Passages([sentences], [terms]).by_worth()).start > 0,
+        next(Passages([Document(sentences)], [terms], 1000).by_worth()).start > 0,
     }
     return answer
 

@@ -37,6 +37,8 @@ class Turns:
 
 @dataclass
 class Deadline:
+    """When a run must end, and what it has waited for."""
+
     at: float
     patient: bool = True
     """False for a source that the caller did not name, which is not retried after a long pause."""
