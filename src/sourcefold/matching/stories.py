@@ -1,6 +1,5 @@
 """Matching on text: wire copies and reposts."""
 
-import re
 from datetime import date
 from itertools import pairwise
 
@@ -12,6 +11,7 @@ from sourcefold.matching.profile import Link, Profile
 from sourcefold.matching.title_cleanup import SITE_SUFFIX
 from sourcefold.matching.titles import Title
 from sourcefold.text.cleaning import is_unspaced
+from sourcefold.text.patterns import regex
 from sourcefold.text.stopwords import STOP_WORDS
 
 SIMILARITY = 0.7
@@ -25,7 +25,7 @@ _BODY_WORDS = 12
 _STORY_WORDS = 25
 # What a headline says is in the first paragraphs.
 _LEAD_CHARS = 1500
-_HIRAGANA = re.compile("[ぁ-ゖ]")
+_HIRAGANA = regex("[ぁ-ゖ]")
 
 
 def copy_link(a: Profile, b: Profile, threshold: float) -> Link | None:
@@ -71,6 +71,9 @@ def _body_link(a: Profile, b: Profile, bodies: tuple[list[str], list[str]], thre
     if size < _BODY_WORDS:
         return None
     first, second = bodies[0][:size], bodies[1][:size]
+    # Each word that only one text has, bar its last, starts a pair that the other lacks.
+    if len(set(first).difference(second, b.title.words)) - 1 > (1 - threshold) * (len(a.title.words) + size):
+        return None
     similarity = _jaccard(a.title.words + first, b.title.words + second)
     if size >= _STORY_WORDS and similarity > 0:
         similarity = max(similarity, _jaccard(first, second))
