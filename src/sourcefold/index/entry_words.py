@@ -1,13 +1,17 @@
 """The words of an entry's raw text, as a search folds them, at a small part of the cost of cleaning it."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 from html import unescape
 
-from sourcefold.text.cleaning import decode_entities, fold, plain
+from sourcefold.index.texts import Texts
+from sourcefold.text.cleaning import ASCII_WORDS, decode_entities, fold, plain
 from sourcefold.text.exponents import has_joints, without_joints
 
 _ASCII = bytes(range(128))
+_LOWER_CASE = bytes(range(256)).lower()
+_JOINTS = ("^", "_(", "_{")
 # All but the punctuation, scripts and emoji that `fold` leaves without a Latin letter or a digit.
 _MAY_FOLD_TO_ASCII = re.compile(
     "[^\xa0-\xa9\xab\xac\xae-\xb1\xb6\xb7\xbb\xbf\xd7\u0370-\u1aaf\u2000-\u200a\u200c\u200d\u2010-\u205f\u20ac"
@@ -15,39 +19,56 @@ _MAY_FOLD_TO_ASCII = re.compile(
     "\U0001f300-\U0001faff]"
 )
 _RARE_ENTITY = re.compile(
-    r"&(?!amp;|[lg]t;|quot;|nbsp;|#82[1-3]\d;|#0?3\d;|#x2\w;|#160;|[lr][sd]quo;)#?\w++;"
+    rb"&(?!amp;|[lg]t;|quot;|nbsp;|#82[1-3]\d;|#0?3\d;|#x2\w;|#160;|[lr][sd]quo;)#?\w++;"
 )
 _NAMES = r"(?:[\w.-]++:)?(?:su[bp]|inf|math|su(?:b|per)script)"
 # Elements that may stand inside a word, as in `CO<sub>2</sub>`. A footnote's link does not.
 _INSIDE_A_WORD = re.compile(rf"</(?<!</a></){_NAMES}\s*>", re.I)
 _REST_OF_A_WORD = r"(?:<[^<>]*+>|\S)*+"
 _ELEMENT = re.compile(rf"<({_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?{_REST_OF_A_WORD}", re.I)
-ELEMENT_NAMES = (b" sub ", b" sup ", b" inf ", b" math ", b"script ")
-"""An entry whose ASCII words have none of these needs no `words_with_elements`."""
+_CLOSING_TAG = re.compile(_INSIDE_A_WORD.pattern.encode())
+_NAME_STARTS = [before + name for before in (b"</", b":") for name in (b"su", b"inf", b"math")]
 _WORD_START = 200
 
 
-def ascii_text(raw: str) -> bytes:
-    """Bytes in which every word of `raw` that folds to ASCII stands in ASCII, in any case."""
-    encoded = raw.encode(errors="replace")
-    marks = ["^", "_(", "_{"] if has_joints(raw) else []
-    if "&" in raw:
-        marks += filter(_may_be_a_letter, set(_RARE_ENTITY.findall(raw)))
-    if not raw.isascii():
-        for character in set(_MAY_FOLD_TO_ASCII.findall(encoded.translate(None, _ASCII).decode())):
-            if (letters := _letters(character)) is None:
-                marks.append(character)
+def ascii_words(raw: list[str]) -> Texts:
+    """For each text, every word that folds to ASCII, in lower case and between spaces.
+
+    Few texts have a word that needs folding, so all are searched at once for the characters that show one.
+    """
+    encoded = [text.encode(errors="replace") for text in raw]
+    texts = Texts(encoded)
+    marks: defaultdict[int, set[str]] = defaultdict(set)
+    for joint in _JOINTS:
+        for number in texts.holders(joint.encode()):
+            marks[number].update(_JOINTS)
+    for found in _RARE_ENTITY.finditer(texts.whole):
+        if _may_be_a_letter(entity := found[0].decode()):
+            marks[texts.number_at(found.start())].add(entity)
+    for character in set(_MAY_FOLD_TO_ASCII.findall(texts.whole.translate(None, _ASCII).decode())):
+        needle, letters = character.encode(), _letters(character)
+        for number in texts.holders(needle):
+            if letters is None:
+                marks[number].add(character)
             else:
-                encoded = encoded.replace(character.encode(), letters)
-    if not marks:
-        return encoded
-    any_mark = "|".join(map(re.escape, sorted(marks)))
-    return encoded + _words_at(raw, re.compile(f"(?:{any_mark}){_REST_OF_A_WORD}"))
+                encoded[number] = encoded[number].replace(needle, letters)
+    for number, own in marks.items():
+        any_mark = "|".join(map(re.escape, sorted(own)))
+        encoded[number] += _words_at(raw[number], re.compile(f"(?:{any_mark}){_REST_OF_A_WORD}"))
+    for number in _with_elements(texts.translated(_LOWER_CASE)):
+        encoded[number] += _words_at(raw[number], _ELEMENT)
+    return Texts(encoded).translated(ASCII_WORDS)
 
 
-def words_with_elements(raw: str) -> bytes:
-    """The words that hold a subscript, an exponent or a formula."""
-    return _words_at(raw, _ELEMENT) if _INSIDE_A_WORD.search(raw) else b""
+def _with_elements(texts: Texts) -> set[int]:
+    """Those that hold a subscript, an exponent or a formula."""
+    whole = texts.whole
+    places = (at for start in _NAME_STARTS for at in texts.places(start))
+    return {
+        texts.number_at(at)
+        for at in places
+        if _CLOSING_TAG.match(whole, whole.rfind(b"<", max(0, at - _WORD_START), at + 1))
+    }
 
 
 def folded_text(raw: str) -> bytes:

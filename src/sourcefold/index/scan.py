@@ -6,7 +6,8 @@ from itertools import pairwise, starmap
 from operator import add
 from typing import NamedTuple
 
-from sourcefold.index.shelf import Shelf, Texts
+from sourcefold.index.shelf import Shelf
+from sourcefold.index.texts import Texts
 from sourcefold.model import Query
 from sourcefold.query.matcher import Matcher, WordSequence, matcher
 from sourcefold.text.cleaning import is_unspaced

@@ -1,16 +1,12 @@
 """Entries that come with no ranking of their own, kept in a form that is quick to scan."""
 
-from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
-from itertools import accumulate, repeat
 from typing import Protocol
 
-import stringzilla
-
-from sourcefold.index.entry_words import ELEMENT_NAMES, ascii_text, folded_text, words_with_elements
+from sourcefold.index.entry_words import ascii_words, folded_text
+from sourcefold.index.texts import Texts
 from sourcefold.model import Hit
-from sourcefold.text.cleaning import ASCII_WORDS
 
 
 class Entry(Protocol):
@@ -28,30 +24,6 @@ class Entry(Protocol):
 
     def hit(self, text: str) -> Hit:
         """The entry in full; `text` is `body` with its markup already removed."""
-
-
-class Texts:
-    """One text for each entry. Kept end to end, they are searched in a third of the time."""
-
-    __slots__ = ("_ends", "_starts", "_whole")
-
-    def __init__(self, texts: list[bytes], table: bytes | None = None) -> None:
-        """`table` maps each byte to the one that is kept for it."""
-        self._whole = stringzilla.translate(b"".join(texts), table) if table else b"".join(texts)
-        self._starts = list(accumulate(map(len, texts), initial=0))
-        self._ends = self._starts[1:]
-
-    def holders(self, needle: bytes) -> Iterator[int]:
-        """The numbers of the texts that hold `needle`. Quicker than `count` where they are few."""
-        at = 0
-        while (at := stringzilla.find(self._whole, needle, at)) >= 0:
-            number = bisect(self._ends, at)
-            yield number
-            at = self._ends[number]
-
-    def count(self, needle: bytes) -> Iterator[int]:
-        # Ten to twenty times as quick as `bytes.count`.
-        return map(stringzilla.count, repeat(self._whole), repeat(needle), self._starts, self._ends)
 
 
 class Shelf:
@@ -85,15 +57,8 @@ class Shelf:
         """For each entry, the words that are ASCII once folded, between spaces, markup and all."""
         if "ascii" not in self._texts:
             raw = self._raw_texts()
-            encoded = list(map(ascii_text, raw))
-            texts = Texts(encoded, ASCII_WORDS)
-            named = {number for name in ELEMENT_NAMES for number in texts.holders(name)}
-            if more := {number: words for number in named if (words := words_with_elements(raw[number]))}:
-                for number, words in more.items():
-                    encoded[number] += words
-                texts = Texts(encoded, ASCII_WORDS)
             self._lengths[:] = map(len, raw)
-            self._texts["ascii"] = texts
+            self._texts["ascii"] = ascii_words(raw)
         return self._texts["ascii"]
 
     def folded_texts(self) -> Texts:
