@@ -1,5 +1,6 @@
 """Searching feeds, beside rust-scholar-transformer's `blog` source."""
 
+import asyncio
 import itertools
 import json
 import subprocess
@@ -9,14 +10,17 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+import aiohttp
 from blog_text import COMMON, RARE, feed, real_feeds
-from harness import SCRATCH, heading, interleaved, row
+from harness import SCRATCH, heading, interleaved, interleaved_with_cpu, row
+from lxml import etree
 from rust_scholar_transformer import Retriever
 from upstreams import Resource, serving, trusted_certificate
 
 import sourcefold
 
 LIMIT = 20
+_TEXTS = [f"{{*}}{name}" for name in ("title", "description", "summary", "content", "encoded")]
 NEW_QUERIES = "apple google people release version update video company privacy design music phone".split()  # noqa: SIM905
 
 
@@ -34,7 +38,12 @@ def rephrased(word: str) -> list[str]:
 
 
 def compare(
-    label: str, resources: list[Resource], queries: list[str], threads: int = 1, **settings: object
+    label: str,
+    resources: list[Resource],
+    queries: list[str],
+    target: str = "",
+    threads: int = 1,
+    **settings: object,
 ) -> float:
     with ExitStack() as stack:
         urls = stack.enter_context(serving(resources))
@@ -57,9 +66,37 @@ def compare(
             return lambda: list(pool.map(search, itertools.islice(source, threads)))
 
         rounds = 3 if threads > 1 else len(NEW_QUERIES) - 1 if len(urls) >= 200 else 41
-        mine, peers = interleaved(timed(ours, our_queries), timed(theirs, their_queries), rounds=rounds)
-    row([label, mine, peers, f"{peers / mine:.1f}×"])
-    return mine
+        mine, peers = interleaved_with_cpu(
+            timed(ours, our_queries), timed(theirs, their_queries), rounds=rounds
+        )
+    ratios = f"{peers.wall / mine.wall:.1f}×", f"{peers.cpu / mine.cpu:.1f}×"
+    row([label, mine.wall, peers.wall, *ratios, target])
+    return mine.wall
+
+
+def least_work(label: str, resources: list[Resource], query: str) -> None:
+    """The peer's search beside our libraries alone, which fetch, parse and read the texts but search nothing."""
+
+    async def read(session: aiohttp.ClientSession, url: str) -> int:
+        async with session.get(url) as reply:
+            root = etree.fromstring(
+                await reply.read(), etree.XMLParser(resolve_entities=False, collect_ids=False)
+            )
+        return sum(len(element.text or "") for element in root.iter(*_TEXTS))
+
+    async def read_all(session: aiohttp.ClientSession) -> None:
+        assert sum(await asyncio.gather(*(read(session, url) for url in urls)))
+
+    async def connect() -> aiohttp.ClientSession:
+        return aiohttp.ClientSession()
+
+    with serving(resources) as urls, asyncio.Runner() as loop:
+        session, peer = loop.run(connect()), Retriever(sources=["blog"], rss_feeds=urls, timeout_secs=120)
+        least, peers = interleaved_with_cpu(
+            lambda: loop.run(read_all(session)), lambda: peer.search(query, limit=LIMIT)
+        )
+        loop.run(session.close())
+    row([label, least.cpu, peers.cpu, f"{peers.cpu / least.cpu:.1f}×"])
 
 
 def more_hits() -> float:
@@ -103,17 +140,19 @@ def peak_megabytes(resources: list[Resource]) -> float:
 
 
 def main() -> None:
-    heading("Feeds × entries", "sourcefold, ms", "peer, ms", "Ratio")
+    heading("Feeds × entries", "sourcefold, ms", "Peer, ms", "Peer ÷ ours", "The same in CPU", "Target")
     times = {}
     for feeds, entries in [(5, 20), (20, 50), (200, 50)]:
         resources = made(feeds, entries)
-        times[feeds] = compare(f"{feeds}×{entries}, cache off", resources, [COMMON], cache=False)
-        compare(f"{feeds}×{entries}, a rare word", resources, [RARE], cache=False)
+        times[feeds] = compare(
+            f"{feeds}×{entries}, cache off", resources, [COMMON], "3×" if feeds > 5 else "1×", cache=False
+        )
+        compare(f"{feeds}×{entries}, a rare word", resources, [RARE], "1×", cache=False)
     unmodified = [Resource(body) for body in real_feeds()]
-    compare(f"{len(unmodified)} unmodified feeds, cache off", unmodified, NEW_QUERIES[:4], cache=False)
+    compare(f"{len(unmodified)} unmodified feeds, cache off", unmodified, NEW_QUERIES[:4], "1×", cache=False)
     for feeds in (20, 200):
         resources = made(feeds, 50, etag=True)
-        compare(f"{feeds}×50, feeds answer 304, a new query", resources, rephrased(COMMON), cache_ttl=0)
+        compare(f"{feeds}×50, feeds answer 304, a new query", resources, rephrased(COMMON), "5×", cache_ttl=0)
     compare("200×50 fresh in the cache, a new query", made(200, 50), NEW_QUERIES)
     # The texts differ, so that no search can share another's requests.
     distinct = rephrased(COMMON)[:8]
@@ -121,9 +160,16 @@ def main() -> None:
     print(f"\n10× the feeds: {times[200] / times[20]:.1f}× the time")
     print(f"10× the results: {more_hits():.1f}× the time")
     print("Peak memory, cache on:", *(f"{peak_megabytes(made(n, 50)):.0f} MB at {n}×50;" for n in (20, 200)))
+    heading("Feeds × entries", "aiohttp and lxml alone, CPU ms", "Peer's search, CPU ms", "Peer ÷ those")
+    for feeds, entries in [(5, 20), (20, 50), (200, 50)]:
+        for kind, query in [("cache off", COMMON), ("a rare word", RARE)]:
+            least_work(f"{feeds}×{entries}, {kind}", made(feeds, entries), query)
+    least_work("Unmodified feeds", unmodified, NEW_QUERIES[0])
     # The peer trusts only the authorities that it was built with, so it cannot take part.
     certificate = trusted_certificate(SCRATCH, 200)
-    heading("Feeds × entries", "First search over http, ms", "Over https, ms", "Peak MB over https")
+    heading(
+        "Feeds × entries", "First search over http, ms", "Over https, ms", "Peak MB over https (target: 150)"
+    )
     for feeds in (20, 200):
         secure = made(feeds, 50, certificate=certificate)
         row([f"{feeds}×50", first_search(made(feeds, 50)), first_search(secure), peak_megabytes(secure)])

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("SOURCEFOLD_SHARED", ROOT.parent / "shared"))
@@ -28,17 +29,28 @@ compileall.compile_dir(ROOT / "src", quiet=1)
 SCRATCH = Path(_home.name)
 
 
-def interleaved(*contenders: Callable[[], object], rounds: int = 15) -> list[float]:
-    """Each one's median in milliseconds, taking turns after one round to warm up."""
-    times: list[list[float]] = [[] for _ in contenders]
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+    """Of this process, with the work that was left for the background."""
+
+
+def interleaved_with_cpu(*contenders: Callable[[], object], rounds: int = 15) -> list[Timing]:
+    """Each one's medians in milliseconds, taking turns after one round to warm up."""
+    times: list[list[Timing]] = [[] for _ in contenders]
     for _ in range(rounds + 1):
         for contender, taken in zip(contenders, times, strict=True):
-            began = time.perf_counter()
+            began, used = time.perf_counter(), time.process_time()
             contender()
-            taken.append(time.perf_counter() - began)
+            wall = time.perf_counter() - began
             # Work left for the background, such as freeing memory, must not land in the other's time.
             time.sleep(_SETTLE_SECONDS)
-    return [median(taken[1:]) * 1000 for taken in times]
+            taken.append(Timing(wall, time.process_time() - used))
+    return [Timing(*(median(each) * 1000 for each in zip(*taken[1:], strict=True))) for taken in times]
+
+
+def interleaved(*contenders: Callable[[], object], rounds: int = 15) -> list[float]:
+    return [timing.wall for timing in interleaved_with_cpu(*contenders, rounds=rounds)]
 
 
 def heading(*columns: str) -> None:

@@ -1,10 +1,11 @@
-"""The time of one run of a watch against ledgers of 1,000 and of 100,000 works.
+"""The time of one run of a watch: against ledgers of two sizes, and over feeds beside a search of them.
 
-    python benchmarks/watches.py [--runs N]
+    python benchmarks/watches.py [ledgers | feeds] [--runs N]
 
-The source is an arXiv on loopback. Each run gets 100 papers from it: 50 that are new, 45 that the watch has
-seen, and 5 revisions of works from anywhere in the ledger. It is timed from the call to the acknowledgement,
-without Python's start-up, which would hide a difference. Exits with 1 if the ratio is over 2.
+For the ledgers, the source is an arXiv on loopback. Each run gets 100 papers from it: 50 that are new, 45 that
+the watch has seen, and 5 revisions of works from anywhere in the ledger. A run is timed from the call to the
+acknowledgement, without Python's start-up, which would hide a difference. Exits with 1 if 100,000 works take
+over twice as long as 1,000, or if a run over 200×50 feeds with nothing new takes longer than a search.
 """
 
 import argparse
@@ -18,10 +19,13 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
+from blog_text import COMMON, RARE, real_feeds
+from feeds import LIMIT, config, made
+from harness import heading, interleaved_with_cpu, row
+from upstreams import Resource, serving
+
 import sourcefold
 from sourcefold.watch import Watches
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support.server import Server
 from watch.world import DAY, Record, arxiv_feed, words
 
@@ -70,10 +74,46 @@ class Bench:
         return time.perf_counter() - began, Counter(item.event for item in digest.watches[0].items)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=15)
-    runs = parser.parse_args().runs
+def beside_a_search(
+    label: str, resources: list[Resource], query: str, runs: int, **settings: object
+) -> float:
+    """The search's time over that of a run with nothing new. Both ask every feed."""
+    with (
+        serving(resources) as urls,
+        sourcefold.Client(config(urls, **settings)) as client,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        watches = Watches(client, folder)
+        watches.add("topic", query, since="100y", limit=len(urls) * 1000)
+
+        def run(status: str = "empty") -> None:
+            with watches.run() as digest:
+                watches.render(digest, "json")
+                watches.acknowledge(digest)
+            assert digest.watches[0].status == status
+            assert digest.watches[0].outcomes[0].count
+
+        def search() -> None:
+            assert client.search(query, limit=LIMIT, fresh=True).status == "ok"
+
+        run("ok")
+        watched, searched = interleaved_with_cpu(run, search, rounds=runs)
+    row([label, watched.wall, searched.wall, watched.cpu, searched.cpu])
+    return searched.wall / watched.wall
+
+
+def over_feeds(runs: int) -> bool:
+    heading("Feeds × entries", "Run, ms", "Search, ms", "Run, CPU ms", "Search, CPU ms")
+    ratio = beside_a_search("200×50, cache off", made(200, 50), COMMON, runs, cache=False)
+    beside_a_search("200×50, a rare word", made(200, 50), RARE, runs, cache=False)
+    beside_a_search("200×50, feeds answer 304", made(200, 50, etag=True), COMMON, runs)
+    beside_a_search(
+        "Unmodified feeds, cache off", list(map(Resource, real_feeds())), "apple", runs, cache=False
+    )
+    return ratio >= 1
+
+
+def against_ledgers(runs: int) -> bool:
     with Server() as server, tempfile.TemporaryDirectory() as folder:
         benches = [Bench(server, Path(folder, str(size)), size) for size in SIZES]
         interleaved = [[bench.run() for bench in benches] for _ in range(runs)]
@@ -84,7 +124,17 @@ def main() -> int:
                 f"{size:>7,} works ({megabytes:.0f} MB): {seconds * 1000:.0f} ms, the median of {runs} runs"
             )
     print(f"ratio: {medians[1] / medians[0]:.2f}")
-    return int(medians[1] > 2 * medians[0])
+    return medians[1] <= 2 * medians[0]
+
+
+def main() -> int:
+    parts = {"ledgers": against_ledgers, "feeds": over_feeds}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", nargs="?", choices=parts)
+    parser.add_argument("--runs", type=int, default=15)
+    options = parser.parse_args()
+    met = [part(options.runs) for name, part in parts.items() if options.part in (None, name)]
+    return int(not all(met))
 
 
 if __name__ == "__main__":

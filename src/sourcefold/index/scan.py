@@ -16,6 +16,9 @@ from sourcefold.text.cleaning import is_unspaced
 _TELLING_STEM = 5
 
 
+type EntryKey = tuple[str | None, ...]
+
+
 class _Needles(NamedTuple):
     joined: list[bytes]
     """The forms of some words written as one."""
@@ -25,10 +28,11 @@ class _Needles(NamedTuple):
 class Scan:
     """How often each run of a query's words may occur in each entry of one shelf."""
 
-    __slots__ = ("_counts", "_query", "rejected", "shelf")
+    __slots__ = ("_counts", "_query", "accepted", "rejected", "shelf")
 
     def __init__(self, shelf: Shelf, query: Matcher) -> None:
         self.shelf = shelf
+        self.accepted: dict[int, EntryKey] = {}
         self.rejected: dict[int, str | None] = {}
         """Entries that a closer look ruled out, with the filter's reason if it was a filter."""
         self._query = query

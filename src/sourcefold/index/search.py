@@ -13,7 +13,7 @@ from operator import iadd, mul
 
 from msgspec.structs import replace
 
-from sourcefold.index.scan import Scan
+from sourcefold.index.scan import EntryKey, Scan
 from sourcefold.index.shelf import Shelf
 from sourcefold.model import Delivery, Hit, Kind, Query, Terms
 from sourcefold.model.query_tree import AnyOf, Node, Term
@@ -51,17 +51,30 @@ def with_best_entries(
         fused = fuse(places(list(map(entry_key, each))) for each in (hits, *others))
         order = sorted(fused, key=fused.__getitem__, reverse=True)
         hits = [replace(by_key[key], score=fused[key]) for key in order]
-    usable = [cleaned for hit in hits if is_usable(cleaned := clean_hit(hit, kind))]
+    cleaned = {entry_key(hit): clean_hit(hit, kind) for hit in hits}
+    usable = list(filter(is_usable, cleaned.values()))
     dropped = Counter(delivery.dropped) + rankings[0].dropped + Counter(no_link=len(hits) - len(usable))
     delivery = replace(delivery, hits=(*delivery.hits, *usable), dropped=dict(dropped))
     delivery = replace(delivery, notes=(*delivery.notes, *rankings[0].notes))
     if any(each.unfinished for each in rankings):
         note = "time ran out while entries were being checked; raise the timeout"
-        delivery = replace(delivery, notes=(*delivery.notes, note), truncated=True, transient=True)
+        return replace(delivery, notes=(*delivery.notes, note), truncated=True, transient=True)
+    for scans in shelves:
+        if observer := scans[0].shelf.observer:
+            observer(*_share_of(scans, cleaned))
     return delivery
 
 
-def entry_key(hit: Hit) -> tuple[str | None, ...]:
+def _share_of(scans: Sequence[Scan], cleaned: dict[EntryKey, Hit]) -> tuple[list[Hit], Counter[str]]:
+    """One shelf's hits, and its part of the dropped entries."""
+    hits = [cleaned[key] for key in {key for scan in scans for key in scan.accepted.values()}]
+    usable = list(filter(is_usable, hits))
+    return usable, Counter(filter(None, scans[0].rejected.values())) + Counter(
+        no_link=len(hits) - len(usable)
+    )
+
+
+def entry_key(hit: Hit) -> EntryKey:
     # The text counts too: a feed may give one link and id to several untitled entries.
     return hit.url, hit.title, hit.entry_id, hit.venue, hit.snippet
 
@@ -144,7 +157,7 @@ class _Ranking:
 
     def _confirmed(self, numbers: Iterable[int], may_miss: int) -> Iterator[Hit]:
         """The entries that still match once clean, each once however many lists hold its feed."""
-        seen: set[tuple[str | None, ...]] = set()
+        seen: set[EntryKey] = set()
         for number in numbers:
             place = bisect(self._starts, number) - 1
             scan, at = self._scans[place], number - self._starts[place]
@@ -162,7 +175,9 @@ class _Ranking:
                 scan.rejected[at] = verdict
                 if verdict:
                     self.dropped[verdict] += 1
-            elif (key := entry_key(verdict)) not in seen:
+                continue
+            scan.accepted[at] = key = entry_key(verdict)
+            if key not in seen:
                 seen.add(key)
                 yield verdict
 

@@ -1,6 +1,7 @@
 """Entries that come with no ranking of their own, kept in a form that is quick to scan."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Protocol
 
@@ -26,13 +27,19 @@ class Entry(Protocol):
         """The entry in full; `text` is `body` with its markup already removed."""
 
 
+type Observer = Callable[[list[Hit], Counter[str]], None]
+
+
 class Shelf:
     """Yield one to have the runtime match and rank its entries, together with any other shelves."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self.authority: float | None = None
-        # Filled in place, so that the copies from `with_authority` share it.
+        self.checksum: int | None = None
+        """Of all that the entries were read from. While it stays the same, a watch passes over them."""
+        self.observer: Observer | None = None
+        # Filled in place, so that copies share it.
         self._texts: dict[str, Texts] = {}
         self._lengths: list[int] = []
 
@@ -42,6 +49,12 @@ class Shelf:
             return self
         twin = copy(self)
         twin.authority = authority
+        return twin
+
+    def with_observer(self, observer: Observer) -> Shelf:
+        """For a search without a limit: `observer` is told the hits, and the counts of dropped entries."""
+        twin = copy(self)
+        twin.observer = observer
         return twin
 
     @property

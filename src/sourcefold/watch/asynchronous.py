@@ -16,7 +16,7 @@ from sourcefold.watch.arguments import WatchOptions, checked_limit, make_watch
 from sourcefold.watch.citing import citing_sources
 from sourcefold.watch.folder import Folder
 from sourcefold.watch.formats import render
-from sourcefold.watch.ledger import Account, Ledger, public
+from sourcefold.watch.ledger import Account, Ledger, Listing, public
 from sourcefold.watch.model import Digest, Gap, Item, Watch, WatchStanding
 from sourcefold.watch.notices import Notices, with_plan
 from sourcefold.watch.planning import plan_polls
@@ -28,6 +28,7 @@ class _Due(NamedTuple):
     id: int
     watch: Watch
     cursors: dict[str, Cursor]
+    listings: dict[str, Listing]
 
 
 class AsyncWatches:
@@ -78,7 +79,7 @@ class AsyncWatches:
         engine.deadline(timeout)
         due = await self._folder.transact(lambda ledger: self._due(ledger, name), keep=False)
         poller = Poller(engine, started, timeout)
-        polled = await asyncio.gather(*(poller.poll(each.watch, each.cursors) for each in due))
+        polled = await asyncio.gather(*(poller.poll(each.watch, each.cursors, each.listings) for each in due))
         polls = {each.id: results for each, results in zip(due, polled, strict=True)}
 
         def enter(ledger: Ledger) -> Digest:
@@ -161,7 +162,7 @@ class AsyncWatches:
 
     def _due(self, ledger: Ledger, name: str | None) -> list[_Due]:
         return [
-            _Due(each.id, self._folder.with_private_feeds(each.watch), each.cursors())
+            _Due(each.id, self._folder.with_private_feeds(each.watch), each.cursors(), each.listings())
             for each in self._chosen(ledger, name)
         ]
 

@@ -20,7 +20,10 @@ def digest(
 ) -> WatchDigest:
     """Cursors and items are saved in one transaction, so that a crash cannot skip or repeat items."""
     threshold = settings.ranking.similarity
-    recognise(Memory(account, threshold), [each for poll in polls for each in poll.arrivals], threshold, now)
+    arrivals = [each for poll in polls for each in poll.arrivals]
+    listings = {name: listing for poll in polls for name, listing in poll.listings.items()}
+    recognise(Memory(account, threshold), arrivals, listings.values(), threshold, now)
+    account.keep_listings(listings)
     again = {poll.outcome.source: account.add_gaps(poll.outcome.source, poll.gaps) for poll in polls}
     for poll in polls:
         if poll.cursor:

@@ -1,7 +1,9 @@
 """The watches, and each one's cursors and queue of items, within one transaction."""
 
 import sqlite3
+from collections.abc import Mapping
 from datetime import datetime, timedelta
+from hashlib import blake2b
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -18,8 +20,22 @@ _RECENT = timedelta(days=60)
 _ALWAYS_RECENT = 100
 
 
+class Listing(msgspec.Struct, frozen=True):
+    """What one state of a feed gave a watch, as far as a run that passes over the feed has to know it."""
+
+    entries: list[int]
+    """A number for each hit, to count it once among all feeds."""
+    places: list[int]
+    """The `place_number` of each hit."""
+    dropped: dict[str, int]
+
+
 def to_text(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def to_number(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
 def public(watch: Watch) -> Watch:
@@ -63,7 +79,7 @@ class Account:
         return self.database.execute(statement, (self.id, *values))
 
     def remove(self) -> None:
-        for table in ("cursors", "works", "hits", "keys", "items", "gaps", "notices"):
+        for table in ("cursors", "works", "hits", "keys", "items", "gaps", "notices", "listings"):
             self.execute(f"DELETE FROM {table} WHERE watch = ?1")
         self.execute("DELETE FROM watches WHERE id = ?1")
 
@@ -91,6 +107,18 @@ class Account:
 
     def move_cursor(self, source: str, cursor: Cursor) -> None:
         self.execute("REPLACE INTO cursors VALUES (?1, ?, ?)", source, to_text(cursor))
+
+    def listings(self) -> dict[str, Listing]:
+        rows = self.execute("SELECT name, listing FROM listings WHERE watch = ?1")
+        return {name: msgspec.json.decode(text, type=Listing) for name, text in rows}
+
+    def keep_listings(self, listings: Mapping[str, Listing]) -> None:
+        """These and no others. A name stands for a feed's content, so its listing never changes."""
+        stored = {name for (name,) in self.execute("SELECT name FROM listings WHERE watch = ?1")}
+        for name in stored - listings.keys():
+            self.execute("DELETE FROM listings WHERE watch = ?1 AND name = ?", name)
+        for name in listings.keys() - stored:
+            self.execute("INSERT INTO listings VALUES (?1, ?, ?)", name, to_text(listings[name]))
 
     def queue(self, limit: int | None) -> list[Item]:
         return self._items("delivered_at IS NULL ORDER BY place LIMIT ?", limit or -1)

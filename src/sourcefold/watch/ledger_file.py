@@ -50,7 +50,11 @@ CREATE TABLE gaps (
 )
 """
 # Any release of this schema version can read a ledger with or without these.
-_OPTIONAL_TABLES = ("CREATE TABLE IF NOT EXISTS notices (watch INTEGER PRIMARY KEY, notices TEXT NOT NULL)",)
+_OPTIONAL_TABLES = (
+    "CREATE TABLE IF NOT EXISTS notices (watch INTEGER PRIMARY KEY, notices TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS listings "
+    "(watch INTEGER NOT NULL, name TEXT NOT NULL, listing TEXT NOT NULL, PRIMARY KEY (watch, name))",
+)
 
 
 class LedgerError(UsageError):

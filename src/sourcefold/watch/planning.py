@@ -44,6 +44,8 @@ class PollPlan(NamedTuple):
     only_best: bool = False
     """The source never runs out of results, so a full page does not mean that matches were missed."""
     loose: bool = False
+    reads_whole_feeds: bool = False
+    """Every match of a feed arrives, so one that has not changed since has nothing more to give."""
 
 
 def to_search(watch: Watch, now: datetime) -> Search:
@@ -79,7 +81,8 @@ def _adjusted(settings: Settings, feeds: tuple[str, ...]) -> Settings:
 def _poll_plan(source: ConfiguredSource, search: Search) -> PollPlan:
     info, query = source.info, to_query(search, source.name)
     if info.reads_documents:
-        return PollPlan(source, sys.maxsize)
+        is_whole = info.joins_expansions and source.settings.max_results is None
+        return PollPlan(source, sys.maxsize, reads_whole_feeds=is_whole)
     if query.terms.ids and info.kind == "paper":
         return PollPlan(source, max(_BEST, len(query.terms.ids)))
     if info.can_list:

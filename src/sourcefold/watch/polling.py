@@ -11,11 +11,16 @@ from msgspec.structs import replace
 
 from sourcefold.engine.core import Engine
 from sourcefold.engine.outcome import total_usage
+from sourcefold.engine.plan import NAMED, Lane
+from sourcefold.engine.source_task import Mode, SourceTask
 from sourcefold.model import Failure, Found, Outcome, Search, UsageError
 from sourcefold.model.windows import DAY, MINUTE, Window, midnight
 from sourcefold.query.arguments import to_query
+from sourcefold.runtime.deadline import clock
 from sourcefold.text.dates import instant, interval, overlaps, window
 from sourcefold.watch.citing import citing_sources, poll_citations
+from sourcefold.watch.known_feeds import KnownFeeds
+from sourcefold.watch.ledger import Listing
 from sourcefold.watch.model import Watch
 from sourcefold.watch.planning import PollPlan, plan_polls, to_search
 from sourcefold.watch.results import PollResult, arrivals_of, matches
@@ -55,7 +60,9 @@ class Poller:
         self._timeout = timeout
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def poll(self, watch: Watch, cursors: Mapping[str, Cursor]) -> list[PollResult]:
+    async def poll(
+        self, watch: Watch, cursors: Mapping[str, Cursor], listings: Mapping[str, Listing]
+    ) -> list[PollResult]:
         try:
             plans = [] if watch.cites else plan_polls(watch, self._engine, self._now)
             citing = citing_sources(watch, self._engine, self._now) if watch.cites else []
@@ -77,14 +84,18 @@ class Poller:
         async def read(plan: PollPlan) -> PollResult:
             source = plan.source
             async with self._turns[source.rate_key]:
-                poll = _SourcePoll(self._engine, plan, search, timeout)
+                known = KnownFeeds(source.name, listings) if plan.reads_whole_feeds else None
+                poll = _SourcePoll(self._engine, plan, search, timeout, known)
                 return await poll.read(cursor_of(source.name))
 
         return await asyncio.gather(*map(read, plans))
 
 
 class _SourcePoll:
-    def __init__(self, engine: Engine, plan: PollPlan, search: Search, timeout: float) -> None:
+    def __init__(
+        self, engine: Engine, plan: PollPlan, search: Search, timeout: float, known: KnownFeeds | None
+    ) -> None:
+        self._known = known
         self._plan = plan
         self._search = search
         self._engine = engine
@@ -131,8 +142,11 @@ class _SourcePoll:
         )
         gaps = [] if self._plan.only_best else [gap for gap in joined(unread) if gap.end > cursor.since]
         answered = not last.error and last.status != "skipped"
-        outcome, parts = self._outcome(last, len(arrivals)), self._answers[0].parts_answered
-        return PollResult(outcome, arrivals, tuple(gaps), moved if answered else cursor, parts)
+        count, listings = (
+            self._known.tally(each.found for each in arrivals) if self._known else (len(arrivals), {})
+        )
+        outcome, parts = self._outcome(last, count), self._answers[0].parts_answered
+        return PollResult(outcome, arrivals, tuple(gaps), moved if answered else cursor, parts, listings)
 
     def _newest(self, cursor: Cursor) -> datetime | None:
         days = (interval(date)[0] for answer in self._answers for date in answer.dates)
@@ -189,7 +203,7 @@ class _SourcePoll:
         search = replace(self._search, since=asked and instant(asked.start), until=until and instant(until))
         # A part of a window must not bring back the unmatched hits that the whole was cleared of.
         sift = bool(self._answers)
-        answer = await _ask_window(self._engine, self._plan, search, self._timeout, sift=sift)
+        answer = await _ask_window(self._engine, self._plan, search, self._timeout, self._known, sift=sift)
         self._answers.append(answer)
         # A cut-off that narrower windows can make up for is not the reader's concern.
         if not (answer.outcome.truncated and self._plan.windows > 1):
@@ -222,7 +236,7 @@ class _SourcePoll:
 
 
 async def _ask_window(
-    engine: Engine, plan: PollPlan, search: Search, timeout: float, *, sift: bool
+    engine: Engine, plan: PollPlan, search: Search, timeout: float, known: KnownFeeds | None, *, sift: bool
 ) -> WindowResult:
     """A loose source's hits that lack the query's words are left out if it fills its page, or with `sift`."""
     search = replace(search, limit=plan.cap, newest_first=not plan.only_best)
@@ -231,12 +245,12 @@ async def _ask_window(
     capacity = max(queries[0].limit, queries[0].page_size)
     pages = len(queries) * min(ceil(capacity / queries[0].page_size), _MOST_PACED_PAGES)
     # The wait for a turn is ours, and must not use up the time that the service has to answer.
-    task = await engine.ask(plan.source, search, timeout + pages * plan.source.rate.min_interval)
+    task = await _ask_source(engine, plan, search, timeout + pages * plan.source.rate.min_interval, known)
     outcome = task.outcome
     assert outcome is not None
     found: list[Found] = []
     capped = False
-    dropped = Counter(outcome.dropped)
+    dropped = Counter(outcome.dropped) + (known.dropped if known else Counter())
     for reply, ballot in zip(task.replies, task.ballots, strict=False):
         hits = reply.delivery.hits
         full = len(hits) + sum(reply.delivery.dropped.values()) >= capacity
@@ -258,3 +272,17 @@ async def _ask_window(
     return WindowResult(
         replace(outcome, dropped=dict(+dropped)), found, capped, incomplete, dates, read, parts
     )
+
+
+async def _ask_source(
+    engine: Engine, plan: PollPlan, search: Search, timeout: float, known: KnownFeeds | None
+) -> SourceTask:
+    """The finished task. The source is asked afresh, all that it gives is checked, and none merged."""
+    began, lane = clock(), Lane(NAMED, ((plan.source.name,),))
+    mode = Mode(fresh=True, thorough=True, wrapper_for=(lambda _: known.around) if known else None)
+    task = SourceTask(engine.runners.of(plan.source), lane, search, began + timeout, mode)
+    try:
+        await task.work
+    finally:
+        task.close(began, was_paused=task.was_paused)
+    return task

@@ -1,8 +1,9 @@
 """A run's hits matched with the works seen before, and the items that follow from that."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from uuid import uuid4
 
 from msgspec.structs import replace
@@ -12,6 +13,8 @@ from sourcefold.matching.merging import merge
 from sourcefold.model import Work
 from sourcefold.text.retractions import says_retracted
 from sourcefold.watch.events import BY_WEIGHT, Facts, change, facts_of, together
+from sourcefold.watch.known_feeds import place_number
+from sourcefold.watch.ledger import Listing
 from sourcefold.watch.model import Event, Item
 from sourcefold.watch.rereading import may_be_redated, wording
 from sourcefold.watch.results import Arrival
@@ -26,9 +29,13 @@ class _Match:
     known: dict[int, Remembered] = field(default_factory=dict)
 
 
-def recognise(memory: Memory, arrivals: Sequence[Arrival], threshold: float, now: str) -> None:
+def recognise(
+    memory: Memory, arrivals: Sequence[Arrival], listings: Iterable[Listing], threshold: float, now: str
+) -> None:
     """Remember the arrivals, and queue an item for each work that has news."""
-    listed = arrivals
+    listed = chain(
+        (place_number(each.found.hit) for each in arrivals), *(listing.places for listing in listings)
+    )
     # Nearly all of a look-back is what yesterday's gave.
     arrivals = [each for each in arrivals if not memory.is_unchanged(each.found)]
     if not arrivals:
@@ -99,7 +106,7 @@ def _earlier_states(
 
 
 def _earlier_readings(
-    arrivals: Sequence[Arrival], known: list[Remembered], placed: Container[int], listed: Sequence[Arrival]
+    arrivals: Sequence[Arrival], known: list[Remembered], placed: Container[int], listed: Iterable[int]
 ) -> dict[int, tuple[Remembered, int]]:
     """As `_earlier_states`, for entries without an id that take the place of one that is no longer listed."""
     unplaced = {
@@ -107,11 +114,11 @@ def _earlier_readings(
     }
     if not (unplaced and known):
         return {}
-    still_listed = {(each.found.hit.url, each.found.hit.entry_id) for each in listed}
+    still_listed = set(listed)
     gone = defaultdict(list)
     for work in known:
         for row, found in work.hits.items():
-            if (found.hit.url, found.hit.entry_id) not in still_listed:
+            if place_number(found.hit) not in still_listed:
                 gone[wording(found)].append((work, row))
     readings = {}
     for at, key in unplaced.items():

@@ -1,6 +1,6 @@
 """What polling a source gives a watch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sourcefold.index.search import entry_key
@@ -8,6 +8,7 @@ from sourcefold.model import Found, Hit, Outcome, Query
 from sourcefold.model.windows import Window
 from sourcefold.query.matcher import shows
 from sourcefold.text.dates import overlaps
+from sourcefold.watch.ledger import Listing
 from sourcefold.watch.windows import Cursor
 
 
@@ -27,6 +28,8 @@ class PollResult(NamedTuple):
     gaps: tuple[Window, ...] = ()
     cursor: Cursor | None = None
     parts_answered: int = 0
+    listings: Mapping[str, Listing] = {}
+    """Of its feeds. The entries of those that have not changed are not among the arrivals."""
 
 
 def arrivals_of(found: Iterable[Found], cursor: Cursor, *, dated: bool = True) -> tuple[Arrival, ...]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from hashlib import blake2b
 from typing import NamedTuple
 
 import msgspec
@@ -14,7 +13,7 @@ from sourcefold.matching.merging import blocking_keys
 from sourcefold.model import Found, Hit
 from sourcefold.text.secrets import fingerprint
 from sourcefold.watch.events import Facts
-from sourcefold.watch.ledger import Account, to_text
+from sourcefold.watch.ledger import Account, to_number, to_text
 from sourcefold.watch.model import Item
 from sourcefold.watch.rereading import wording
 
@@ -56,7 +55,7 @@ class Memory:
 
     def keys(self, found: Found) -> set[int]:
         keys = *blocking_keys(found.hit, threshold=self._threshold), *names(found), wording(found)
-        return {_number(key) for key in keys if key}
+        return {to_number(key) for key in keys if key}
 
     def update_keys(self) -> None:
         """Compute them all again if the rules may have changed, as they may with any release."""
@@ -125,8 +124,4 @@ def _signature(found: Found) -> int:
     """A digest of the fields of a hit that do not change from one day to the next."""
     hit = found.hit
     steady = replace(hit, score=None, citations=None, authority=None, extra={"": hit.extra.get("updated")})
-    return _number(to_text((found.source, steady)))
-
-
-def _number(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+    return to_number(to_text((found.source, steady)))

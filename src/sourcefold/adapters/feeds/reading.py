@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+import stringzilla
 from msgspec.structs import replace
 
 from sourcefold.adapters.feeds.whole_entries import read_json_feed, read_malformed_feed
@@ -13,6 +14,9 @@ from sourcefold.source import Response, Shelf, SourceError
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|opml)\s*>", re.I)
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
+_FIRST_ENTRY = re.compile(rb"<(?:[\w.-]++:)?(?:item|entry)[\s>]")
+_FEED_DATE = re.compile(rb"<(?:lastBuildDate|pubDate|updated|dc:date)>[^<]*+")
+_LONGEST_HEAD = 8192
 _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S
 )
@@ -34,13 +38,13 @@ def read(response: Response) -> Shelf | Subscriptions:
     from sourcefold.adapters.feeds.xml_feed import read_xml_feed
 
     if _JSON.match(response.body):
-        return read_json_feed(response)
+        return _with_checksum(read_json_feed(response), response)
     root = response.xml()
     if str(root.tag).lower().endswith("opml"):
         return _subscriptions(dict(element.items()) for element in root.iter("{*}*"))
     if (shelf := read_xml_feed(root, response.url)) is None:
         raise _not_a_feed(response)
-    return shelf
+    return _with_checksum(shelf, response)
 
 
 def read_leniently(response: Response) -> Shelf | Subscriptions | CutShort:
@@ -54,9 +58,20 @@ def read_leniently(response: Response) -> Shelf | Subscriptions | CutShort:
     content: Shelf | Subscriptions | None
     if b"<opml" in response.body[:2000].lower():
         content = _subscriptions(outline.attributes for outline in response.html().css("outline"))
-    elif (content := read_malformed_feed(response)) is None:
+    elif content := read_malformed_feed(response):
+        content = _with_checksum(content, response)
+    else:
         raise _not_a_feed(response)
     return content if _ROOT_END.search(response.body.replace(b"\0", b"")) else CutShort(content)
+
+
+def _with_checksum(shelf: Shelf, response: Response) -> Shelf:
+    """The feed's own dates are left out: we read none, and many servers set them anew for each request."""
+    body = response.body
+    cut = first.start() if (first := _FIRST_ENTRY.search(body, 0, _LONGEST_HEAD)) else 0
+    head = _FEED_DATE.sub(b"", body[:cut]) + ascii((response.url, response.charset)).encode()
+    shelf.checksum = stringzilla.hash(body[cut:], seed=stringzilla.hash(head))
+    return shelf
 
 
 def _with_ampersands_escaped(body: bytes) -> bytes:
