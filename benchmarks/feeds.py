@@ -75,7 +75,7 @@ def compare(
 
 
 def least_work(label: str, resources: list[Resource], query: str) -> None:
-    """The peer's search beside our libraries alone, which fetch, parse and read the texts but search nothing."""
+    """The peer's search beside our libraries alone: they fetch, parse and read texts, but search nothing."""
 
     async def read(session: aiohttp.ClientSession, url: str) -> int:
         async with session.get(url) as reply:

@@ -2,10 +2,10 @@
 
     python benchmarks/watches.py [ledgers | feeds] [--runs N]
 
-For the ledgers, the source is an arXiv on loopback. Each run gets 100 papers from it: 50 that are new, 45 that
-the watch has seen, and 5 revisions of works from anywhere in the ledger. A run is timed from the call to the
-acknowledgement, without Python's start-up, which would hide a difference. Exits with 1 if 100,000 works take
-over twice as long as 1,000, or if a run over 200×50 feeds with nothing new takes longer than a search.
+For the ledgers, the source is an arXiv on loopback. Each run gets 100 papers from it: 50 that are new, 45
+that the watch has seen, and 5 revisions of works from anywhere in the ledger. A run is timed from the call to
+the acknowledgement, without Python's start-up, which would hide a difference. Exits with 1 if 100,000 works
+take over twice as long as 1,000, or if a run over 200×50 feeds with nothing new takes longer than a search.
 """
 
 import argparse

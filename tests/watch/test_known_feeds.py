@@ -84,14 +84,15 @@ def test_another_release_reads_every_feed_again(world, reader, built, monkeypatc
 
 
 def test_an_entry_without_an_id_does_not_take_the_place_of_one_that_an_unchanged_feed_lists(world, reader):
-    def feed(*hours):
+    def feed(*times):
         items = (
             "<item><title>Service notice</title><link>https://example.org/status</link>"
-            f"<pubDate>30 Jan 2026 {hour}:00:00 GMT</pubDate></item>"
-            for hour in hours
+            f"<pubDate>{day} Jan 2026 {hour}:00:00 GMT</pubDate></item>"
+            for day, hour in times
         )
         return f"<rss><channel><title>Status</title>{''.join(items)}</channel></rss>"
 
-    still, later = world.server.route("/still", feed(10)), world.server.route("/later", feed(), feed(22))
+    still = world.server.route("/still", feed((30, 10), (20, 10)))
+    later = world.server.route("/later", feed(), feed((30, 22), (10, 10)))
     reader.add(query="", feeds=[still, later])
-    assert reader.run() == reader.run(after=1) == [("new", "Service notice")]
+    assert reader.run() == reader.run(after=1) == [("new", "Service notice")] * 2

@@ -37,10 +37,18 @@ def test_a_ledger_of_each_released_version_goes_on_where_it_stopped(world, reade
         assert Watches(client).render(digest, "atom").count("<entry>") == 5
 
 
+def wipe_table(path, name):
+    with closing(sqlite3.connect(path)) as database:
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+        (page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (name,)).fetchone()
+    content = path.read_bytes()
+    path.write_bytes(content[: (page - 1) * size] + bytes(size) + content[page * size :])
+
+
 DAMAGE = {
     "is damaged (file is not a database)": lambda path: path.write_bytes(b"not a ledger\n" * 100),
     "is damaged (database disk image": lambda path: path.write_bytes(path.read_bytes()[:9000]),
-    "is damaged (it fails": lambda path: path.write_bytes(path.read_bytes()[:-4096] + bytes(4096)),
+    "is damaged (it fails": lambda path: wipe_table(path, "keys"),
     "is damaged (no such table": lambda path: execute(path, "DROP TABLE watches"),
     "is damaged (JSON": lambda path: execute(path, "UPDATE watches SET definition = 'x'"),
     "is some other database": lambda path: execute(path, "PRAGMA application_id = 0"),

@@ -57,10 +57,13 @@ class FailingFeeds:
         self._changes: dict[str, tuple[Failure, float] | None] = {}
         self._sharing: Sharing[None] = Sharing()
 
-    async def check(self, location: str, time_left: float) -> None:
-        """Raise `Refusal` if the feed is being left alone."""
+    async def refresh(self) -> None:
+        """Call this before a feed is asked, to learn what other processes have met."""
         if self._changes or clock() - self._read_at > _TRUSTED_FOR:
             await self._sharing.run(_KEY, self._exchange)
+
+    def check(self, location: str, time_left: float) -> None:
+        """Raise `Refusal` if the feed is being left alone."""
         if not (self._known and (feed := self._known.get(fingerprint(location)))):
             return
         left = feed.rests_until - clock() - self._store_clock_ahead

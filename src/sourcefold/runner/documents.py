@@ -162,9 +162,11 @@ class Documents:
         if not self._source.info.reads_documents:
             return await get(deadline)
         location, began = document.location, clock()
-        await self._failing.check(location, deadline.answer_timeout or deadline.left)
+        await self._failing.refresh()
+        # Nobody waits for a watch, and it must notice that a feed has recovered.
         if deadline.thorough:
             return await self._noting(location, get(deadline), deadline.answer_timeout)
+        self._failing.check(location, deadline.answer_timeout or deadline.left)
         earlier = self._unfinished.pop(location, None)
         # A request that has long been silent may be lost, so the feed is asked anew.
         if earlier and began - earlier.began > deadline.left / 2:

@@ -21,6 +21,7 @@ class KnownFeeds:
         self._earlier = earlier
         self._read: dict[str, Listing] = {}
         self._executor: Any = None
+        self._no_entries = Shelf([])
         self._unchanged: dict[str, Listing] = {}
         self.dropped: Counter[str] = Counter()
         """What the filters would have taken from the unchanged feeds."""
@@ -39,7 +40,7 @@ class KnownFeeds:
             return reply.with_observer(partial(self._note, name))
         self._unchanged[name] = self._earlier[name]
         self.dropped.update(self._earlier[name].dropped)
-        return Shelf([])
+        return self._no_entries
 
     def _note(self, name: str, hits: list[Hit], dropped: Counter[str]) -> None:
         self._read[name] = Listing(list(map(_entry_number, hits)), list(map(place_number, hits)), dropped)
