@@ -1,5 +1,6 @@
 """Feeds that keep failing are left alone for a while, so that they do not hold up every search."""
 
+import asyncio
 from math import inf
 
 from msgspec import Struct
@@ -56,10 +57,11 @@ class FailingFeeds:
         self._read_at = -inf
         self._changes: dict[str, tuple[Failure, float] | None] = {}
         self._sharing: Sharing[None] = Sharing()
+        self._exchanging = asyncio.Lock()
 
     async def refresh(self) -> None:
         """Call this before a feed is asked, to learn what other processes have met."""
-        if self._changes or clock() - self._read_at > _TRUSTED_FOR:
+        if self._changes or self._exchanging.locked() or clock() - self._read_at > _TRUSTED_FOR:
             await self._sharing.run(_KEY, self._exchange)
 
     def check(self, location: str, time_left: float) -> None:
@@ -106,6 +108,7 @@ class FailingFeeds:
             }
             return record.feeds, now
 
-        self._known, now = await amend(self._resources.store, _KEY, _Record, change)
+        async with self._exchanging:
+            self._known, now = await amend(self._resources.store, _KEY, _Record, change)
         self._read_at = clock()
         self._store_clock_ahead = now - self._read_at
