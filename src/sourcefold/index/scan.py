@@ -6,13 +6,17 @@ from itertools import pairwise, starmap
 from operator import add
 from typing import NamedTuple
 
-from sourcefold.index.shelf import Shelf, Texts
+from sourcefold.index.shelf import Shelf
+from sourcefold.index.texts import Texts
 from sourcefold.model import Query
 from sourcefold.query.matcher import Matcher, WordSequence, matcher
 from sourcefold.text.cleaning import is_unspaced
 
 # A stem this long rarely begins an unrelated word, so one scan serves for all its endings.
 _TELLING_STEM = 5
+
+
+type EntryKey = tuple[str | None, ...]
 
 
 class _Needles(NamedTuple):
@@ -24,10 +28,11 @@ class _Needles(NamedTuple):
 class Scan:
     """How often each run of a query's words may occur in each entry of one shelf."""
 
-    __slots__ = ("_counts", "_query", "rejected", "shelf")
+    __slots__ = ("_counts", "_query", "accepted", "rejected", "shelf")
 
     def __init__(self, shelf: Shelf, query: Matcher) -> None:
         self.shelf = shelf
+        self.accepted: dict[int, EntryKey] = {}
         self.rejected: dict[int, str | None] = {}
         """Entries that a closer look ruled out, with the filter's reason if it was a filter."""
         self._query = query
