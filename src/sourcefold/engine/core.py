@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypedDict
 from sourcefold.config.settings import MAX_TIMEOUT, Settings
 from sourcefold.engine.build_report import build_report
 from sourcefold.engine.cascade import Stop
-from sourcefold.engine.plan import NAMED, Lane, make_plan
+from sourcefold.engine.plan import Lane, make_plan
 from sourcefold.engine.repeats import Repeats
 from sourcefold.engine.rerank import ModelReranker, Rerank, Reranking, Stage, by_function
 from sourcefold.engine.search_run import Findings, SearchRun
-from sourcefold.engine.source_task import Mode, SourceTask
+from sourcefold.engine.source_task import Mode
 from sourcefold.model import Outcome, Page, Search, SourceState, UsageError, Work
 from sourcefold.query.arguments import Criteria, make_search, with_full_names
 from sourcefold.ranking.order import Ranking
@@ -111,16 +111,6 @@ class Engine:
 
     async def state(self, name: str) -> SourceState:
         return await state_of(self.runners.get(name, named=True))
-
-    async def ask(self, source: ConfiguredSource, search: Search, timeout: float) -> SourceTask:
-        """One source's finished task. It is asked afresh, all that it gives is checked, and none merged."""
-        began, lane = clock(), Lane(NAMED, ((source.name,),))
-        task = SourceTask(self.runners.of(source), lane, search, began + timeout, Mode(True, thorough=True))
-        try:
-            await task.work
-        finally:
-            task.close(began, was_paused=task.was_paused)
-        return task
 
     async def search(
         self,

@@ -8,24 +8,23 @@ from html import unescape
 from sourcefold.index.texts import Texts
 from sourcefold.text.cleaning import ASCII_WORDS, decode_entities, fold, plain
 from sourcefold.text.exponents import has_joints, without_joints
+from sourcefold.text.patterns import regex
 
 _ASCII = bytes(range(128))
 _LOWER_CASE = bytes(range(256)).lower()
 _JOINTS = ("^", "_(", "_{")
 # All but the punctuation, scripts and emoji that `fold` leaves without a Latin letter or a digit.
-_MAY_FOLD_TO_ASCII = re.compile(
+_MAY_FOLD_TO_ASCII = regex(
     "[^\xa0-\xa9\xab\xac\xae-\xb1\xb6\xb7\xbb\xbf\xd7\u0370-\u1aaf\u2000-\u200a\u200c\u200d\u2010-\u205f\u20ac"
     "\u2190-\u245f\u2500-\u27ff\u3000-\u31ff\u3400-\u9fff\uac00-\ud7ff\ufe0f\uff01-\uff0f\uff1a-\uff20"
     "\U0001f300-\U0001faff]"
 )
-_RARE_ENTITY = re.compile(
-    rb"&(?!amp;|[lg]t;|quot;|nbsp;|#82[1-3]\d;|#0?3\d;|#x2\w;|#160;|[lr][sd]quo;)#?\w++;"
-)
+_RARE_ENTITY = regex(rb"&(?!amp;|[lg]t;|quot;|nbsp;|#82[1-3]\d;|#0?3\d;|#x2\w;|#160;|[lr][sd]quo;)#?\w++;")
 _NAMES = r"(?:[\w.-]++:)?(?:su[bp]|inf|math|su(?:b|per)script)"
 # Elements that may stand inside a word, as in `CO<sub>2</sub>`. A footnote's link does not.
 _INSIDE_A_WORD = re.compile(rf"</(?<!</a></){_NAMES}\s*>", re.I)
 _REST_OF_A_WORD = r"(?:<[^<>]*+>|\S)*+"
-_ELEMENT = re.compile(rf"<({_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?{_REST_OF_A_WORD}", re.I)
+_ELEMENT = regex(rf"<({_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?{_REST_OF_A_WORD}", re.I)
 _CLOSING_TAG = re.compile(_INSIDE_A_WORD.pattern.encode())
 _NAME_STARTS = [before + name for before in (b"</", b":") for name in (b"su", b"inf", b"math")]
 _WORD_START = 200
