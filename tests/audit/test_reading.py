@@ -23,6 +23,8 @@ STYLES = [
     f"Alpha, A.; Beta, B. C. {TITLE}. Mar. Notes 2019, 12 (3), 45–59.",
     f"Alpha AB, Beta B (2019) {TITLE}. Mar Notes 12: 45-59. Accessed 3 March 2021.",
     f"**{TITLE}** by Alpha & Beta (2019), _Marine Notes_ 12, 45–59.",
+    f"Alpha, A. , Beta, B.C.(2019).{TITLE}. Marine Notes,12, 45–59. [PubMed] [Google Scholar]",
+    f"KelpNet: Alpha A, Beta BC. {TITLE}. Mar Notes. 2019;12:45-59. [[pdf]](https://example.org/a)",
 ]
 FIRST = "Alpha, A. (2019). Kelp forests and sea otters. Marine Notes, 12, 45-59."
 SECOND = "Beta, B., Gamma, C. (2020). Urchin barrens in a warming sea. Coastal Letters, 3, 1-9."
@@ -52,6 +54,7 @@ def test_each_style_gives_the_same_fields(text):
             {"doi": "10.5555/abc", "pmid": "123", "pmcid": "PMC45"},
         ),
         ("arXiv preprint arXiv:2005.14165v2 [cs.CL].", {"arxiv": "2005.14165"}),
+        ("doi: [10.5555/a_b_c](https://doi.org/10.5555/a_b_c).", {"doi": "10.5555/a_b_c"}),
         ("CoRR, abs/2005.14165.", {"arxiv": "2005.14165"}),
     ],
 )
@@ -73,10 +76,47 @@ def test_identifiers_are_found(ending, ids):
         "[^1]: {0}\n[^2]: {1}",
         "# Otters\n\nAs in 2019.\n\n## References\n\n* {0}\n* {1}\n\n## Appendix\n\nData of 2020.",
         "References\n----------\n{0}\n{1}",
+        "1. {0}\n3. {1}",
+        "7. {0}\n7. {1}",
+        "{0} {1}",
+        "- Marine life\n  - {0}\n  - {1}",
+        "1. **Kelp**\n   - {0}\n2. **Urchins**\n   - {1}",
+        "- {0}\n  - {1}",
+        "### 1. {0}\n\n### 2. {1}",
+        "1. {0}\n   - **Summary:** It began in 1990.\n2. {1}",
+        "| # | Reference |\n|---|---|\n| 1 | {0} |\n| 2 | {1} |",
+        "- {0}\n\n## Sources\n\n- {1}",
+        "## References\n\n1. {0}\n\n## Further reading\n\n1. {1}",
     ],
 )
 def test_each_layout_gives_the_same_entries(layout):
     assert [each.text for each in entries_in(layout.format(FIRST, SECOND))] == [FIRST, SECOND]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "1. **{title}**\n   - **Authors:** Ann Alpha, Bo Beta\n   - **Year:** 2019\n   - **DOI:** {doi}\n",
+        "### {title}\n\n- Authors: Alpha, A., & Beta, B.\n- Published: 2019\n- Link: https://doi.org/{doi}\n",
+        "Title: {title}\nAuthors: Ann Alpha and Bo Beta\nYear: 2019\nDOI: {doi}\n\n",
+        "\\bibitem[{{Alpha et~al.(2019)}}]{{a}}\nA.~Alpha and B.~B{{\\'e}}ta.\n\\newblock {title}.\n"
+        "\\newblock {{\\em Mar. Notes}}, 12\\penalty0 (3):\\penalty0 45--59, 2019.\n\\newblock \\doi{{{doi}}}.\n",
+    ],
+    ids=range(4),
+)
+def test_an_entry_may_have_a_line_for_each_field(layout):
+    references = read_references(layout.format(title=TITLE, doi="10.5555/a_b") * 2).references
+    assert len(references) == 2
+    for cited in references:
+        hit = cited.readings(TITLE)[0]
+        assert (hit.title, hit.published, hit.ids) == (TITLE, "2019", {"doi": "10.5555/a_b"})
+        assert surnames(hit.authors) == ("alpha", "beta")
+
+
+def test_no_reference_is_left_out():
+    assert len(entries_in(f"{FIRST}\nhttps://doi.org/10.5555/a\nhttps://doi.org/10.5555/b")) == 2
+    assert len(entries_in(f"1. {FIRST}\n\nGamma, C. Otters at play. Marine Notes, in press.")) == 2
+    assert len(entries_in(f"1. Otters. 2019.\n2. Kelp, from many\nsources.\n3. {SECOND}")) == 3
 
 
 @pytest.mark.parametrize(("marks", "indent"), [(("[1] ", "[2] "), ""), (("", ""), "    "), (("", ""), "")])

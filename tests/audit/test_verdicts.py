@@ -11,6 +11,12 @@ from support.upstreams import loopback_config
 
 UNLINKED = {**KELP, "doi": None}
 INVENTED = {**UNLINKED, "title": "Kelp farming lowers the price of abalone", "pages": "901-909"}
+PREPRINT = {
+    **URCHINS,
+    **dict.fromkeys(("venue", "volume", "pages")),
+    "doi": "10.1101/2019.01.01.123456",
+    "crossref": {"type": "posted-content", "subtype": "preprint"},
+}
 BIBTEX = """@article{kelp, title = {{Kelp} forests recover where sea otters return}, year = 2019,
   author = {M{\\"u}ller, A. and others}, mine = {keep}}
 @article{stones, title = {Otters sharpen stones before cracking clams}, author = {Zoe Zeta},
@@ -81,6 +87,48 @@ def test_notices_are_reported(check):
 def test_a_reference_without_a_title_is_found_by_its_pages(connect, config):
     texts = [f"D. Delta and E. Eta, J. Mar. Notes 12, {page} (2019)." for page in (241, 777)]
     assert [each.verdict for each in connect(config).audit(texts).references] == ["confirmed", "not_found"]
+
+
+def test_a_short_or_annotated_reference_is_judged_by_what_it_says(connect, config):
+    link = f"https://doi.org/{URCHINS['doi']}"
+    verdicts = {
+        f"[Delta et al., 2019]({link})": "confirmed",
+        f"[Nu et al., 2019]({link})": "differs",
+        f"Delta & Eta (2009) {link}": "differs",
+        f"Delta D, Eta E (2019) J Mar Notes 12:241. {link}": "confirmed",
+        "D. Delta and E. Eta, Science 12, 241 (2019).": "differs",
+        f"[{URCHINS['title']}]({link}) - Shows Barrens, Spreading since 1990 in the north.": "confirmed",
+        f"Delta, D. (2019). {URCHINS['title']}. JMN.": "confirmed",
+        f"Delta, D. (2019). {URCHINS['title']}. Nature. {link}": "differs",
+        f"**{URCHINS['title']}** (Delta, 2019)": "confirmed",
+        f"**{URCHINS['title']}** (Smith, 2019)": "differs",
+    }
+    checked = connect(config).audit(list(verdicts)).references
+    assert {each.text: each.verdict for each in checked} == verdicts
+
+
+def test_an_invented_title_does_not_pass_for_a_real_one_of_its_authors(server, connect, config):
+    server.route("*", Crossref([{**KELP, "title": "Kelp forests"}, PREPRINT]))
+    texts = [
+        "Müller, A. (2019). Kelp forests: a survey of methods for counting abalone from the air.",
+        "Müller, A. (2019). Quantum chemistry of deep cold water: Kelp forests.",
+        f"Delta, D., & Eta, E. (2019). Quantum methods for baking bread. doi:{PREPRINT['doi']}",
+    ]
+    assert "confirmed" not in [each.verdict for each in connect(config).audit(texts).references]
+
+
+def test_output_keeps_all_of_a_document(cli, server, config, tmp_path):
+    server.route("*", Crossref([KELP, RETRACTED, PREPRINT]))
+    kelp, stones, article = (styled({**each, "doi": None}, "apa") for each in (KELP, RETRACTED, URCHINS))
+    wrapped = kelp.replace(" Journal", "\n   Journal")
+    document = "# Otters\n\nSee [1].\n\n## References\n\n1. {}\n2. {} {}\n\n## Data\n\nNone.\n"
+    (tmp_path / "paper.md").write_text(document.format(wrapped, stones, article))
+    cli("audit", tmp_path / "paper.md", "-o", tmp_path / "out.md", config=config)
+    assert (tmp_path / "out.md").read_text() == document.format(
+        f"{wrapped} https://doi.org/{KELP['doi']}",
+        f"{stones} https://doi.org/{RETRACTED['doi']} [Retracted]",
+        article,  # It does not get its preprint's DOI.
+    )
 
 
 def test_with_every_source_down_each_reference_is_unchecked(connect):

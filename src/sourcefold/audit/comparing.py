@@ -12,15 +12,18 @@ from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.authors_and_venues import MAX_AUTHORS, is_body, shared_names, surnames
 from sourcefold.matching.evidence import translated
 from sourcefold.matching.identifiers import identifier_link
-from sourcefold.matching.likeness import Likeness, contained, likeness
+from sourcefold.matching.likeness import Likeness, contained, likeness, overlap
 from sourcefold.matching.pairs import paper_link
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.titles import Title
 from sourcefold.model import Author, Description, Difference, Hit, Work
+from sourcefold.text.stopwords import STOP_WORDS
 
 _AUTHORS_SHOWN = 6
 # Catalogues garble a name or a letter now and then, so a slip this rare is only mentioned.
 _AUTHORS_PER_SLIP, _LETTERS_PER_SLIP = 6, 20
+_KEPT_IN_A_NEW_TITLE = 0.2
+_VAGUE_WORDS = STOP_WORDS | {"journal", "international", "proceedings"}
 _UNPLACED: dict[str, object] = {"venue": None, "volume": None, "issue": None, "pages": None}
 _UNDATED: dict[str, object] = {"published": None, "issued": None}
 # A wrong field makes the matcher keep two records apart, so it is asked again without the likely ones.
@@ -48,8 +51,7 @@ class Match(NamedTuple):
 
 def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
     """None if they are different works. `identified` says that one of the reference's ids led to `work`."""
-    found = Hit(**{name: getattr(work, name) for name in Description.__struct_fields__})
-    ours, theirs = Profile(cited), Profile(found)
+    ours, theirs = Profile(cited), _profile(work)
     unsigned = Profile(replace(cited, authors=()))
     is_named = identified and (
         identifier_link(ours, theirs) or identifier_link(unsigned, theirs) or not cited.title
@@ -70,6 +72,16 @@ def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
         if not fields.differences:
             return None
     return Match(work, fields.differences, fields.notes, doubt)
+
+
+def is_other_version(cited: Hit, work: Work) -> bool:
+    """Whether one is a preprint and the other its article."""
+    has_other_id = any(work.ids.get(name, id) != id for name, id in cited.ids.items())
+    return has_other_id or bool(cited.venue and Profile(cited).preprint != _profile(work).preprint)
+
+
+def _profile(work: Work) -> Profile:
+    return Profile(Hit(**{name: getattr(work, name) for name in Description.__struct_fields__}))
 
 
 def _doubt(cited: Hit, theirs: Profile) -> int | None:
@@ -139,13 +151,18 @@ class _Fields:
             titles is Likeness.EXTENDED and contained(cited.title, found.title)
         )
         # Authors often give much the same title to a talk, a paper and its sequel, in different venues.
-        is_elsewhere = (
-            cited.hit.venue and found.hit.venue and not (one_venue(cited, found) or same_place(cited, found))
-        )
-        if titles >= Likeness.RESPELLED or (is_part and (identified or not is_elsewhere)):
+        is_elsewhere = _venues_differ(cited, found) and not same_place(cited, found)
+        # Catalogues drop subtitles, but a long one after a word or two may as well be made up.
+        is_padded = len(cited.title.content) > 2 * len(found.title.content) and not same_place(cited, found)
+        if titles >= Likeness.RESPELLED or (is_part and (identified or not (is_elsewhere or is_padded))):
             return
         is_translated = translated(cited, found) and same_place(cited, found)
-        is_retitled = identified and (cited.preprint or found.preprint) and "authors" not in self.differences
+        is_retitled = (
+            identified
+            and (cited.preprint or found.preprint)
+            and "authors" not in self.differences
+            and overlap(cited.title, found.title) >= _KEPT_IN_A_NEW_TITLE
+        )
         if is_retitled or is_translated or _is_slip(cited.title, found.title):
             self.notes.append(f"the record's title is: {found.hit.title}")
         else:
@@ -199,12 +216,34 @@ class _Fields:
             apart = cited.pages[0] > found.pages[1] or found.pages[0] > cited.pages[1]
             if apart:
                 self._differ("pages", cited.hit.pages, found.hit.pages)
-        if cited.hit.venue and found.hit.venue and not (one_venue(cited, found) or same_place(cited, found)):
-            # A journal has one name and its abbreviations. A conference has many.
-            if cited.volume and found.volume:
-                self._differ("venue", cited.hit.venue, found.hit.venue)
-            else:
-                self.notes.append(f"the record's venue is {found.hit.venue}")
+        if not _venues_differ(cited, found):
+            return
+        # A journal has one name and its abbreviations. A conference has many.
+        is_foreign = _is_foreign_venue(cited, found)
+        if found.volume and (is_foreign or (cited.volume and not same_place(cited, found))):
+            self._differ("venue", cited.hit.venue, found.hit.venue)
+        elif is_foreign or not same_place(cited, found):
+            self.notes.append(f"the record's venue is {found.hit.venue}")
+
+
+def _venues_differ(cited: Profile, found: Profile) -> bool:
+    if not (cited.hit.venue and found.hit.venue) or one_venue(cited, found):
+        return False
+    short, long = sorted((cited.hit.venue, found.hit.venue), key=len)
+    initials = iter(word[0] for word in plain_words(long))
+    acronym = re.match(r"[A-Z]{3,}\b", short)
+    return not (acronym and all(letter in initials for letter in acronym[0].lower()))
+
+
+def _is_foreign_venue(cited: Profile, found: Profile) -> bool:
+    """Whether the cited venue is a name, and not a remark, and has no word in common with the record."""
+    venue, hit = cited.hit.venue or "", found.hit
+    words = [word for word in re.findall(r"[^\W\d]{3,}", venue) if word.lower() not in _VAGUE_WORDS]
+    if not (cited.year and words and all(word[0].isupper() and word.isascii() for word in words)):
+        return False
+    known = plain_words(f"{hit.venue} {hit.publisher or ''} {' '.join(found.names)}")
+    is_known = any(word[:3].lower() == other[:3] for word in words for other in known)
+    return not is_known and (hit.venue or "").isascii() and venue not in hit.title
 
 
 def _listed(authors: list[Author]) -> str:

@@ -1,7 +1,10 @@
 """The list again, with the fields that its references lack. What a reference does say is never changed."""
 
+import re
 from pathlib import Path
 
+from sourcefold.audit.comparing import is_other_version
+from sourcefold.audit.lists import BIBITEM
 from sourcefold.audit.references import Cited, ReferenceList
 from sourcefold.bibliography.file_format import Fields, Record, Writable
 from sourcefold.bibliography.merge import merged_fields
@@ -10,7 +13,7 @@ from sourcefold.formats.citations.genres import cited_date
 from sourcefold.formats.citations.keys import citation_key
 from sourcefold.model import Audit, CheckedReference, Description, UsageError, Work
 
-_TEXT_SUFFIXES = ("", ".txt", ".md")
+_TEXT_SUFFIXES = ("", ".txt", ".md", ".markdown", ".qmd", ".rmd", ".bbl", ".tex")
 # The slots of a file's fields that stand for the same part of a reference.
 _PART = {
     "first_page": "pages",
@@ -30,7 +33,7 @@ def completed_list(listed: ReferenceList, audit: Audit, path: Path) -> bytes:
     """In the format of `path`'s suffix, or else in the list's own."""
     pairs = list(zip(listed.references, audit.references, strict=True))
     if not listed.file_format and path.suffix.lower() in _TEXT_SUFFIXES:
-        return "\n".join(f"{_line(*pair)}\n" for pair in pairs).encode()
+        return _with_additions(listed.text, pairs).encode()
     inputs = [listed.file_format] if listed.file_format else []
     output = writer_for(None, path, inputs)
     filled = [_fields(*pair, output) for pair in pairs]
@@ -41,18 +44,26 @@ def completed_list(listed: ReferenceList, audit: Audit, path: Path) -> bytes:
 def _source_of_fields(cited: Cited, checked: CheckedReference) -> Work | None:
     """A record that differs may be of another work, and an article's pages are not its preprint's."""
     work = checked.work
-    is_other_version = work and any(work.ids.get(name, id) != id for name, id in cited.hit.ids.items())
-    return None if checked.differences or is_other_version else work
+    return None if not work or checked.differences or is_other_version(cited.hit, work) else work
 
 
-def _line(cited: Cited, checked: CheckedReference) -> str:
-    work = _source_of_fields(cited, checked)
-    doi = work and not cited.hit.ids and work.ids.get("doi")
-    return (
-        cited.text
-        + (f" https://doi.org/{doi}" if doi else "")
-        + " [Retracted]" * (checked.verdict == "retracted")
-    )
+def _with_additions(text: str, pairs: list[tuple[Cited, CheckedReference]]) -> str:
+    """All of `text` stays as it is: its prose, its numbers and its line breaks."""
+    lines, is_tex = text.split("\n"), BIBITEM.search(text)
+    last_line, end = 0, 0
+    for cited, checked in reversed(pairs):
+        work = _source_of_fields(cited, checked)
+        doi = work and not cited.hit.ids and work.ids.get("doi")
+        added = (f" https://doi.org/{doi}" if doi else "") + " [Retracted]" * (checked.verdict == "retracted")
+        line = lines[cited.last_line - 1]
+        if cited.last_line != last_line:
+            last_line, end = cited.last_line, len(line.rstrip(" \t|%"))
+        # Several entries may share a line.
+        tail = cited.text[-12:]
+        at = end if is_tex or (found := line.rfind(tail, 0, end)) < 0 else found + len(tail)
+        added = re.sub(r"[_%#&]", r"\\\g<0>", added) if is_tex else added
+        lines[last_line - 1], end = line[:at] + added + line[at:], at - 1
+    return "\n".join(lines)
 
 
 def _fields(cited: Cited, checked: CheckedReference, output: Writable) -> Fields:

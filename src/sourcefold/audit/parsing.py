@@ -5,6 +5,7 @@ before it, and the venue, volume and pages what comes after.
 """
 
 import re
+from itertools import pairwise
 
 from rapidfuzz.fuzz import partial_ratio_alignment
 
@@ -14,6 +15,9 @@ from sourcefold.text.cleaning import plain
 from sourcefold.text.identifiers import clean_ids, ids_in_url
 from sourcefold.text.markdown import plain_text
 
+MAX_ENTRY_CHARS = 10_000
+
+_LONGEST_BYLINE = 500
 _LINK = re.compile(r"<?(?:https?://|www\.)(?:[^\s()\[\]]|\([^\s()]*\))+")
 _IDS = {
     "doi": re.compile(r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/\S+", re.I),
@@ -49,7 +53,8 @@ _NO_NAMES = re.compile(
     r"|…|\.(?: ?\.){2}|[—_]{2,}"
 )
 _QUOTED = re.compile(
-    r"""“(.{4,}?)[,.]?”|(?<!\S)"(.{4,}?)[,.]?"(?!\w)|(?<!\S)[‘'](.{4,}?)[,.]?[’'](?=[,.]| in )"""
+    r"""“([^“]{4,}?)[,.]?”|(?<!\S)"((?:(?! "\w).){4,}?)[,.]?"(?!\w)"""
+    r"""|(?<!\S)[‘']((?:(?! [‘']).){4,}?)[,.]?[’'](?=[,.]| in )"""
 )
 _SENTENCE_END = re.compile(
     r"(?<!\bvs)(?<!\bv)(?<!\b[A-Z]\.[A-Z])(?:(?<!\b[A-Z])\. |\. (?![a-z])|\.$)|(?<=[?!]) |$"
@@ -59,8 +64,23 @@ _END_OF_FULL_NAMES = re.compile(r"^\w+, \w\w+ [A-Z]\. (?!and )|(?<!\b[A-Z])\. |(
 _MORE_NAMES = re.compile(rf",? (?:and|&) | {_CAPITAL}\w+(?:,| and) {_CAPITAL}")
 _LINKED_TITLE = re.compile(r"(?:\[|^\*\*)((?:[^\s\[\]*(]+ )+[^\s\[\]*(]+)(?:\]\([^\s]*\)|\*\*)")
 _AUTHORS_AFTER_TITLE = re.compile(r"[\W_]*(?:(?:by|Authors?:) )?((?:[^\d(.]|(?<=\b[A-Z])\.)+)")
-# Physics journals leave the title out.
-_NO_TITLE = re.compile(r"(?:[A-Z]\w*\.? ){1,5}\d+, ?\w+(?:[-–]\w+)? \(\d{4}\)")
+# Physics and chemistry journals leave the title out, and a note may name only the author and the year.
+_NO_TITLE = re.compile(
+    rf"(?:[A-Z]\w*[.,]? ){{1,5}}(?:{_YEAR}[,;] ?)?\d+(?: ?\(\d+\))?[,:] ?\w+(?:[-–]\w+)?(?: \({_YEAR}\))?"
+)
+_AUTHOR_AND_YEAR = re.compile(
+    rf"[“(]?{_CAPITAL}[\w'’-]+(?: et al\.?| (?:and|&) {_CAPITAL}[\w'’-]+|,|(?= \()),? \(?{_YEAR}[a-z]?\)?”?"
+)
+_NEXT_REFERENCE = re.compile(rf"(?<=[.;\d)]) (?={_AUTHORS.pattern} \({_YEAR}[a-z]?\)\.? (?:[^\W\d]\S* ){{3}})")
+_NICKNAME = re.compile(r"^(?:\w*[a-z][A-Z\d]\w*|[A-Z][A-Z\d-]+)(?::| [-–—]) ")
+_REMARK = re.compile(r"[”\"]?(?::| [-–—]) (?:(?!by |in |In )[^\s.]+ )*?(?!(?:and|et|al|by|van|von|de[lnr]?)\b)[a-z]{2}")
+# Markup leaves spaces before commas, and none around a year or an ampersand.
+_SPACING = (
+    (re.compile(r" (?=,)|(?<=\w) (?=\. [A-Z\d])|(?<=[A-Z]\.) (?=;)"), ""),
+    (re.compile(rf"(?<=\.)(?=&|“|\(?{_YEAR}[a-z]?[.)][.A-Z“])|(?<=[. ]&)(?=\w)|(?<=\d{{4}}\)\.)(?=\w)"), " "),
+    (re.compile("[‐‑]"), "-"),
+)
+_LINK_LABEL = re.compile(r"(?<=[^\[])\[{1,2}(?:[^\W\d]+|Google Scholar|PMC free article)\]{1,2}(?:\(>?\)\]?|(?=[ .]*(?:\[|$)))")
 _TITLE_START = re.compile(r"""[.,:)] (?:['‘"“])?|[“‘]|^['"]""")
 _TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]|['’](?=[,.])| \(\d{4}| [-–—] | by (?=[A-Z])|$""")
 
@@ -83,6 +103,27 @@ def starts_with_authors(text: str) -> bool:
     return bool(_AUTHORS.match(text.lstrip()) or _FULL_NAMES.match(text.lstrip()))
 
 
+def is_reference(text: str) -> bool:
+    """Whether `text` opens as only a reference does: with names and initials, and then a year or a stop."""
+    named = _AUTHORS.match(text := text.replace("*", "")[:_LONGEST_BYLINE])
+    if not named or text.count(" ", named.end()) < 3:
+        return False
+    follows = text[named.end() - 1 :]
+    return bool(_YEAR_AFTER_AUTHORS.match(text, named.end()) or re.match(r".?[.:,] [“\"A-Z]", follows))
+
+
+def run_together(text: str) -> list[str]:
+    """The references in `text`, where it shows that there are several."""
+    starts = [0]
+    if _AUTHORS.match(text) and len(text) <= MAX_ENTRY_CHARS:
+        for year in list(_BRACKETED_YEAR.finditer(text))[1:]:
+            dated = _ANY_YEAR.search(text, starts[-1], year.start())
+            after = max(dated.end(), year.start() - _LONGEST_BYLINE) if dated else year.start()
+            if found := _NEXT_REFERENCE.search(text, after, year.end() + 100):
+                starts.append(found.end())
+    return [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
+
+
 class WrittenReference:
     def __init__(self, written: str) -> None:
         self._ids: Record = {}
@@ -90,14 +131,16 @@ class WrittenReference:
             link = link.strip("<>.,;").replace("\\_", "_")
             self._ids = {"url": link, **ids_in_url(link)} | self._ids
         # A DOI is taken out first, since its underscores and stars are no markup.
-        text = _LINK.sub("", _LINKED_TITLE.sub(_as_quotation, written)).replace("[]()", "")
+        text = _LINK.sub("", _LINKED_TITLE.sub(_as_quotation, written))
+        text = re.sub(r"\[([^\[\]]*)\]\(>?\)", r"\1", _LINK_LABEL.sub("", text))
         for name, pattern in _IDS.items():
             if found := pattern.search(text):
                 self._ids |= clean_ids({name: found[found.lastindex or 0].rstrip("*]")})
                 text = text.replace(found[0], "")
-        self.text = re.sub(
-            r"(?<!\w)_+|_+(?!\w)", "", plain(plain_text(re.sub(r"\[([^\[\]]*)\]\(>?\)", r"\1", text)))
-        ).strip(" .,;:<>")
+        text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", plain(plain_text(text)))
+        for pattern, replacement in _SPACING:
+            text = pattern.sub(replacement, text)
+        self.text = re.sub(r"\b(?:doi|URL)\W*$", "", text, flags=re.I).strip(" .,;:<>")
         """Without markup, links and identifiers."""
 
     def guess(self) -> Record:
@@ -114,11 +157,15 @@ class WrittenReference:
         # The alignment may begin or end a few letters off, and the title as cited may go on.
         starts = [0, *(each.end() for each in _TITLE_START.finditer(self.text, 0, start + 4))]
         start = min(starts, key=lambda at: abs(at - start)) if starts[-1] > start else starts[-1]
+        if self.text.endswith(": ", 0, start) and 0 < (likely := self._likely_title())[0] < start < likely[1]:
+            start = likely[0]
         stop = _TITLE_END.search(self.text, max(start, end - 3))
         return self._fields(start, stop.start() if stop else end)
 
     def _likely_title(self) -> tuple[int, int]:
         text = self.text
+        if _AUTHOR_AND_YEAR.fullmatch(text):
+            return len(text), len(text)
         named = _AUTHORS.match(text)
         if named and not _MORE_NAMES.match(text, named.end()):
             start = named.end()
@@ -139,6 +186,9 @@ class WrittenReference:
 
     def _fields(self, start: int, end: int) -> Record:
         before, after = self.text[:start], _ACCESS.sub("", self.text[end:])
+        before = _NICKNAME.sub("", before)
+        if not before.strip('“"') and _REMARK.match(after):
+            after = ""
         years = _ANY_YEAR.findall(before) or _BRACKETED_YEAR.findall(after)
         pages, volume = _LABELLED_PAGES.search(after), _LABELLED_VOLUME.search(after)
         # In `2019;12(3):45-9` and `12, 45 (2019)` alike, the year is no volume and no page.
@@ -147,7 +197,7 @@ class WrittenReference:
             place = place if len(_ANY_YEAR.findall(after)) > 1 or ":" in place[0] else None
         unplaced = after.replace(pages[0] if pages else place[0] if place else "", "")
         years = years or _ANY_YEAR.findall(unplaced)[-1:]
-        byline = _NO_NAMES.sub("", before).strip(" ,;:“\"‘'").replace(" & ", " and ").rstrip(" .,")
+        byline = _NO_NAMES.sub("", before).strip(" ,;:“”\"‘'()").replace(" & ", " and ").rstrip(" .,")
         trailing = not byline and _AUTHORS_AFTER_TITLE.match(after)
         if trailing and re.search(r"\bet al\b|\bby |Authors?:|\w(?:,| and| &) [A-Z]", trailing[0]):
             byline, after = _NO_NAMES.sub("", trailing[1]).strip(" ,;-–—"), after[trailing.end() :]

@@ -10,7 +10,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from sourcefold.audit.lists import entries_in
-from sourcefold.audit.parsing import WrittenReference, is_dated
+from sourcefold.audit.parsing import MAX_ENTRY_CHARS, WrittenReference, is_dated
 from sourcefold.bibliography.file_format import FileFormat, FileProblem, FileRecord
 from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.matching.records import hit_from_record
@@ -19,7 +19,6 @@ from sourcefold.text.cleaning import shorten, tidy
 from sourcefold.text.identifiers import ids_in_url
 
 MAX_REFERENCES = 10_000
-MAX_ENTRY_CHARS = 10_000
 _MAX_LIST_CHARS = 5_000_000
 _AUTHORS_NAMED = 3
 _FILE_NAME = re.compile(r"[^\n]{1,1000}\.[a-z]{2,6}")
@@ -39,6 +38,7 @@ class Cited(NamedTuple):
     problem: str | None = None
     """Why it cannot be checked."""
     malformed_doi: str | None = None
+    last_line: int = 0
 
     def readings(self, title: str) -> list[Hit]:
         """What its fields may be if it is the work with this title, the likeliest first."""
@@ -49,6 +49,8 @@ class Cited(NamedTuple):
 class ReferenceList(NamedTuple):
     references: list[Cited]
     file_format: FileFormat | None = None
+    text: str = ""
+    """Of a list that is not in a file format."""
 
 
 def read_references(given: References, encoding: str | None = None) -> ReferenceList:
@@ -72,8 +74,11 @@ def read_list(text: str, name: str, most: int = MAX_REFERENCES) -> ReferenceList
             raise
         if len(text) > _MAX_LIST_CHARS:
             raise UsageError(f"{whole} has more than {_MAX_LIST_CHARS:,} characters; split it") from None
-        entries = (_written(f"{name}:{line}", entry) for line, entry in entries_in(text))
-        return ReferenceList(_limited(entries, whole, most))
+        entries = (
+            _written(f"{name}:{each.line}", each.text)._replace(last_line=each.last_line)
+            for each in entries_in(text)
+        )
+        return ReferenceList(_limited(entries, whole, most), text=text)
     return ReferenceList(_limited(_records(text, name, file_format), whole, most), file_format)
 
 
