@@ -1,5 +1,7 @@
 """Reference lists as people paste them, and references in the usual styles."""
 
+from textwrap import fill
+
 import pytest
 
 from sourcefold import UsageError
@@ -100,7 +102,7 @@ def test_each_layout_gives_the_same_entries(layout):
         "### {title}\n\n- Authors: Alpha, A., & Beta, B.\n- Published: 2019\n- Link: https://doi.org/{doi}\n",
         "Title: {title}\nAuthors: Ann Alpha and Bo Beta\nYear: 2019\nDOI: {doi}\n\n",
         "\\bibitem[{{Alpha et~al.(2019)}}]{{a}}\nA.~Alpha and B.~B{{\\'e}}ta.\n\\newblock {title}.\n"
-        "\\newblock {{\\em Mar. Notes}}, 12\\penalty0 (3):\\penalty0 45--59, 2019.\n\\newblock \\doi{{{doi}}}.\n",
+        "\\newblock {{\\em Notes}}, 12\\penalty0 (3):\\penalty0 45--59, 2019.\n\\newblock \\doi{{{doi}}}.\n",
     ],
     ids=range(4),
 )
@@ -117,6 +119,10 @@ def test_no_reference_is_left_out():
     assert len(entries_in(f"{FIRST}\nhttps://doi.org/10.5555/a\nhttps://doi.org/10.5555/b")) == 2
     assert len(entries_in(f"1. {FIRST}\n\nGamma, C. Otters at play. Marine Notes, in press.")) == 2
     assert len(entries_in(f"1. Otters. 2019.\n2. Kelp, from many\nsources.\n3. {SECOND}")) == 3
+    vancouver = f"Alpha A, Beta B. {TITLE}. J. Mar. Notes of the North. 2019;12:45-59."
+    assert [each.text for each in entries_in(f"{vancouver} {vancouver}")] == [vancouver] * 2
+    wrapped = "\n".join(fill(text, 60) for text in (FIRST, f"WWF {SECOND[19:]}", FIRST))
+    assert len(entries_in(wrapped)) == 3
 
 
 @pytest.mark.parametrize(("marks", "indent"), [(("[1] ", "[2] "), ""), (("", ""), "    "), (("", ""), "")])

@@ -97,9 +97,12 @@ def test_a_short_or_annotated_reference_is_judged_by_what_it_says(connect, confi
         f"Delta & Eta (2009) {link}": "differs",
         f"Delta D, Eta E (2019) J Mar Notes 12:241. {link}": "confirmed",
         "D. Delta and E. Eta, Science 12, 241 (2019).": "differs",
-        f"[{URCHINS['title']}]({link}) - Shows Barrens, Spreading since 1990 in the north.": "confirmed",
+        f"[{URCHINS['title']}]({link}) - Shows how they have spread since 1990.": "confirmed",
         f"Delta, D. (2019). {URCHINS['title']}. JMN.": "confirmed",
         f"Delta, D. (2019). {URCHINS['title']}. Nature. {link}": "differs",
+        f"Delta, D. {URCHINS['title']}. March 2019. [Read More]({link})": "confirmed",
+        f"“{URCHINS['title']}” by Dee Delta and Ed Eta, published in J Mar Notes (2019)": "confirmed",
+        f"**{URCHINS['title']}** - published in 2019 by Smith et al.": "differs",
         f"**{URCHINS['title']}** (Delta, 2019)": "confirmed",
         f"**{URCHINS['title']}** (Smith, 2019)": "differs",
     }
@@ -115,6 +118,12 @@ def test_an_invented_title_does_not_pass_for_a_real_one_of_its_authors(server, c
         f"Delta, D., & Eta, E. (2019). Quantum methods for baking bread. doi:{PREPRINT['doi']}",
     ]
     assert "confirmed" not in [each.verdict for each in connect(config).audit(texts).references]
+
+
+def test_authors_added_to_a_whole_list_are_a_difference(server, check):
+    team = [f"{name}, Ann" for name in ("Alpha", "Beta", "Gamma", "Delta", "Kappa")]
+    server.route("*", Crossref([{**KELP, "authors": team}]))
+    assert list(check({**KELP, "authors": [*team, "Nu, Ned"]}).differences) == ["authors"]
 
 
 def test_output_keeps_all_of_a_document(cli, server, config, tmp_path):

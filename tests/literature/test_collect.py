@@ -232,6 +232,8 @@ def test_the_command_states_a_shortfall_and_a_dry_run_only_counts(catalogues, cl
     assert cli(*asked, "--dry-run", config=services.config()).stdout.startswith(
         "openalex: 150 matches; fetching"
     )
+    refused = cli(*asked, "-o", tmp_path / "matches.nbib", config=services.config())
+    assert (refused.returncode, "cannot write a .nbib file" in refused.stderr) == (2, True)
     assert services.requests.total() == 1
     services.services["openalex"].searches_left = 2
     done = cli(*asked, "-f", "ris", "--account", tmp_path / "a.md", config=services.config())

@@ -1,5 +1,6 @@
 """Whether a catalogue's record is the work that a reference means, and in which fields they differ."""
 
+import calendar
 import re
 from typing import NamedTuple
 
@@ -23,7 +24,12 @@ _AUTHORS_SHOWN = 6
 # Catalogues garble a name or a letter now and then, so a slip this rare is only mentioned.
 _AUTHORS_PER_SLIP, _LETTERS_PER_SLIP = 6, 20
 _KEPT_IN_A_NEW_TITLE = 0.2
-_VAGUE_WORDS = STOP_WORDS | {"journal", "international", "proceedings"}
+_USUAL_CUTS = (10, 20, 25)
+_VAGUE_WORDS = STOP_WORDS | {
+    *("journal", "international", "proceedings", "press", "online", "preprint", "paper"),
+    *("available", "link", "url", "pdf", "pubmed", "medline", "crossref"),
+    *(month.lower() for month in (*calendar.month_name, *calendar.month_abbr)),
+}
 _UNPLACED: dict[str, object] = {"venue": None, "volume": None, "issue": None, "pages": None}
 _UNDATED: dict[str, object] = {"published": None, "issued": None}
 # A wrong field makes the matcher keep two records apart, so it is asked again without the likely ones.
@@ -177,8 +183,8 @@ class _Fields:
                 self.notes.append(f"the record's authors are {_listed(list(self._work.authors))}")
             return
         strangers = [each for each in cited if not _among(each, found)]
-        # Leaving later authors out is a matter of style, and some records have only the first few.
-        is_cut = len(found) >= _AUTHORS_PER_SLIP - 1 and not any(
+        # Leaving later authors out is a matter of style. Some records end early too, mostly at these counts.
+        is_cut = (len(found) in _USUAL_CUTS or len(found) < len(self._work.authors)) and not any(
             each in strangers for each in cited[: len(found)]
         )
         is_wrong = len(strangers) > min(len(cited), len(found)) // _AUTHORS_PER_SLIP and not is_cut

@@ -57,7 +57,9 @@ def entries_in(text: str) -> list[Entry]:
         for part in filter(None, run_together(_joined(group))):
             ends = (each.line for each in group if each.line >= line and part[-12:] in tidy(each.text))
             is_last = _joined(group[-3:]).endswith(part[-30:])
-            entries.append(Entry(line, part, line := group[-1].line if is_last else next(ends, group[-1].line)))
+            entries.append(
+                Entry(line, part, line := group[-1].line if is_last else next(ends, group[-1].line))
+            )
     return entries
 
 
@@ -168,7 +170,9 @@ def _unmarked(lines: list[Entry]) -> list[list[Entry]]:
     is_hanging = 0.2 * len(filled) <= indented < len(filled) and not filled[0].text[0].isspace()
     dated = sum(is_dated(each.text) for each in filled)
     one_each = dated >= 0.75 * len(filled) or not dated
+    width = sorted(len(each.text) for each in filled)[len(filled) * 3 // 4] if filled else 0
     groups: list[list[Entry]] = []
+    has_date = False
     for each in filled:
         if groups and _FIELD.match(each.text):
             is_start = _opens_with_title(each.text)
@@ -182,12 +186,14 @@ def _unmarked(lines: list[Entry]) -> list[list[Entry]]:
             is_second_doi = all(_DOI.search(text) for text in (above, each.text))
             is_start = " " in each.text.strip() or " " not in above or is_second_doi
         else:
-            before = _joined(groups[-1])
-            is_whole = is_dated(before) and _ENDS_AN_ENTRY.search(before[-300:])
-            is_start = bool(is_whole) and starts_with_authors(each.text)
+            is_whole = has_date and _ENDS_AN_ENTRY.search(groups[-1][-1].text.rstrip()[-300:])
+            # A line ends early only where its entry does.
+            had_room = len(groups[-1][-1].text) + len(each.text.split()[0]) < 0.8 * width
+            is_start = bool(is_whole) and (had_room or starts_with_authors(each.text))
         if is_start:
             groups.append([])
         groups[-1].append(each)
+        has_date = (has_date and not is_start) or is_dated(each.text)
     return [
         group for group in groups if is_dated(_joined(group)) or not group[-1].text.rstrip().endswith(":")
     ]

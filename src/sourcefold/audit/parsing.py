@@ -17,10 +17,10 @@ from sourcefold.text.markdown import plain_text
 
 MAX_ENTRY_CHARS = 10_000
 
-_LONGEST_BYLINE = 500
+_LONGEST_OPENING = 600
 _LINK = re.compile(r"<?(?:https?://|www\.)(?:[^\s()\[\]]|\([^\s()]*\))+")
 _IDS = {
-    "doi": re.compile(r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/\S+", re.I),
+    "doi": re.compile(r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/[^\s〉⟩〉]+", re.I),
     "arxiv": re.compile(
         r"(?:(?<=arxiv)(?: preprint)?\W{1,2}|\babs/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?", re.I
     ),
@@ -63,7 +63,9 @@ _END_OF_FULL_NAMES = re.compile(r"^\w+, \w\w+ [A-Z]\. (?!and )|(?<!\b[A-Z])\. |(
 # What shows `Tom B. Brown, …` to be a full name, and not a family name with an initial.
 _MORE_NAMES = re.compile(rf",? (?:and|&) | {_CAPITAL}\w+(?:,| and) {_CAPITAL}")
 _LINKED_TITLE = re.compile(r"(?:\[|^\*\*)((?:[^\s\[\]*(]+ )+[^\s\[\]*(]+)(?:\]\([^\s]*\)|\*\*)")
-_AUTHORS_AFTER_TITLE = re.compile(r"[\W_]*(?:(?:by|Authors?:) )?((?:[^\d(.]|(?<=\b[A-Z])\.)+)")
+_AUTHORS_AFTER_TITLE = re.compile(
+    r"[\W_]*(?:(?:by|Authors?:) )?((?:(?!, [Pp]ublished)[^\d(.]|(?<=\b[A-Z])\.)+)"
+)
 # Physics and chemistry journals leave the title out, and a note may name only the author and the year.
 _NO_TITLE = re.compile(
     rf"(?:[A-Z]\w*[.,]? ){{1,5}}(?:{_YEAR}[,;] ?)?\d+(?: ?\(\d+\))?[,:] ?\w+(?:[-–]\w+)?(?: \({_YEAR}\))?"
@@ -71,16 +73,24 @@ _NO_TITLE = re.compile(
 _AUTHOR_AND_YEAR = re.compile(
     rf"[“(]?{_CAPITAL}[\w'’-]+(?: et al\.?| (?:and|&) {_CAPITAL}[\w'’-]+|,|(?= \()),? \(?{_YEAR}[a-z]?\)?”?"
 )
-_NEXT_REFERENCE = re.compile(rf"(?<=[.;\d)]) (?={_AUTHORS.pattern} \({_YEAR}[a-z]?\)\.? (?:[^\W\d]\S* ){{3}})")
+_WORDS_IN_A_ROW = re.compile(r"(?<!\w)[^\W\d]\w*+(?:[,:]? [^\W\d][\w'’-]*+){2}")
+_GAP = re.compile(rf"(?<=[.;\d)]) (?={_CAPITAL})(?<!\b[A-Z]\. )")
 _NICKNAME = re.compile(r"^(?:\w*[a-z][A-Z\d]\w*|[A-Z][A-Z\d-]+)(?::| [-–—]) ")
-_REMARK = re.compile(r"[”\"]?(?::| [-–—]) (?:(?!by |in |In )[^\s.]+ )*?(?!(?:and|et|al|by|van|von|de[lnr]?)\b)[a-z]{2}")
-# Markup leaves spaces before commas, and none around a year or an ampersand.
-_SPACING = (
+# A sentence about the work, whose years and names are not the work's.
+_REMARK = re.compile(
+    r"(?!.*(?:\bet al\b|\bby [A-Z]|ublished))[”\"]?(?::| [-–—]) (?:\w+ )?(?!and )[a-z]{2,} [a-z]"
+)
+# Markup leaves spaces before commas, and none around a year or an ampersand. Labels are no fields.
+_MENDS = (
     (re.compile(r" (?=,)|(?<=\w) (?=\. [A-Z\d])|(?<=[A-Z]\.) (?=;)"), ""),
     (re.compile(rf"(?<=\.)(?=&|“|\(?{_YEAR}[a-z]?[.)][.A-Z“])|(?<=[. ]&)(?=\w)|(?<=\d{{4}}\)\.)(?=\w)"), " "),
     (re.compile("[‐‑]"), "-"),
+    (re.compile(r"\b(?:Title|Journal|Year): "), ""),
 )
-_LINK_LABEL = re.compile(r"(?<=[^\[])\[{1,2}(?:[^\W\d]+|Google Scholar|PMC free article)\]{1,2}(?:\(>?\)\]?|(?=[ .]*(?:\[|$)))")
+_LINK_LABEL = re.compile(
+    r"(?<=[^\[])\[{1,2}(?:[^\W\d]+|Google Scholar|PMC free article)\]{1,2}(?:\(>?\)\]?|(?=[ .]*(?:\[|$)))"
+    r"|“(?i:(?:read|view|full|download) \w+)”"
+)
 _TITLE_START = re.compile(r"""[.,:)] (?:['‘"“])?|[“‘]|^['"]""")
 _TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]|['’](?=[,.])| \(\d{4}| [-–—] | by (?=[A-Z])|$""")
 
@@ -91,7 +101,9 @@ _PLACE = re.compile(
     rf"(?<![\w.–-])(\d{{1,4}}) ?(?:\([^()]{{1,20}}\)|, no\. \d+)?(?: ?\({_YEAR}\))?"
     rf" ?[:, ] ?(?:pp?\. ?)?({_PAGES})\b"
 )
-_VENUE = re.compile(r"[\W_]*(?:in:? )?(.*?)(?=[ ,.;:]*(?:\(?\d|\bvol\b|\bpp?\.|\bpages\b|$))", re.I)
+_VENUE = re.compile(
+    r"[\W_]*(?:(?:published )?in:? )?(.*?)(?=[ ,.;:]*(?:\(?\d|\bvol\b|\bpp?\.|\bpages\b|$))", re.I
+)
 
 
 def is_dated(text: str) -> bool:
@@ -104,9 +116,9 @@ def starts_with_authors(text: str) -> bool:
 
 
 def is_reference(text: str) -> bool:
-    """Whether `text` opens as only a reference does: with names and initials, and then a year or a stop."""
-    named = _AUTHORS.match(text := text.replace("*", "")[:_LONGEST_BYLINE])
-    if not named or text.count(" ", named.end()) < 3:
+    """Whether `text` opens as only a reference does: names and initials, a year or a stop, and a title."""
+    named = _AUTHORS.match(text := text[:_LONGEST_OPENING].replace("*", ""))
+    if not (named and _WORDS_IN_A_ROW.search(text, named.end())):
         return False
     follows = text[named.end() - 1 :]
     return bool(_YEAR_AFTER_AUTHORS.match(text, named.end()) or re.match(r".?[.:,] [“\"A-Z]", follows))
@@ -115,12 +127,14 @@ def is_reference(text: str) -> bool:
 def run_together(text: str) -> list[str]:
     """The references in `text`, where it shows that there are several."""
     starts = [0]
-    if _AUTHORS.match(text) and len(text) <= MAX_ENTRY_CHARS:
-        for year in list(_BRACKETED_YEAR.finditer(text))[1:]:
-            dated = _ANY_YEAR.search(text, starts[-1], year.start())
-            after = max(dated.end(), year.start() - _LONGEST_BYLINE) if dated else year.start()
-            if found := _NEXT_REFERENCE.search(text, after, year.end() + 100):
-                starts.append(found.end())
+    for gap in _GAP.finditer(text) if len(text) <= MAX_ENTRY_CHARS else ():
+        rest = text[gap.end() :][:_LONGEST_OPENING]
+        # `J. Chem` is like one name, so there must be several, or a year after it.
+        named = _AUTHORS.match(rest)
+        if named and (re.search(",| and | et al", named[0]) or _YEAR_AFTER_AUTHORS.match(rest, named.end())):
+            first = text[starts[-1] : gap.start()][:_LONGEST_OPENING]
+            if all(is_reference(part) and is_dated(part) for part in (first, rest)):
+                starts.append(gap.end())
     return [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
 
 
@@ -138,7 +152,7 @@ class WrittenReference:
                 self._ids |= clean_ids({name: found[found.lastindex or 0].rstrip("*]")})
                 text = text.replace(found[0], "")
         text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", plain(plain_text(text)))
-        for pattern, replacement in _SPACING:
+        for pattern, replacement in _MENDS:
             text = pattern.sub(replacement, text)
         self.text = re.sub(r"\b(?:doi|URL)\W*$", "", text, flags=re.I).strip(" .,;:<>")
         """Without markup, links and identifiers."""
@@ -198,6 +212,7 @@ class WrittenReference:
         unplaced = after.replace(pages[0] if pages else place[0] if place else "", "")
         years = years or _ANY_YEAR.findall(unplaced)[-1:]
         byline = _NO_NAMES.sub("", before).strip(" ,;:“”\"‘'()").replace(" & ", " and ").rstrip(" .,")
+        after = re.sub(r"^\W*published in \d{4}(?= by )", "", after)
         trailing = not byline and _AUTHORS_AFTER_TITLE.match(after)
         if trailing and re.search(r"\bet al\b|\bby |Authors?:|\w(?:,| and| &) [A-Z]", trailing[0]):
             byline, after = _NO_NAMES.sub("", trailing[1]).strip(" ,;-–—"), after[trailing.end() :]

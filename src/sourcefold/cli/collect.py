@@ -65,6 +65,9 @@ def command(
     if file and account_path and file.resolve() == account_path.resolve():
         raise click.UsageError("--output and --account name the same file")
     chosen = format_name or _SUFFIXES.get(file.suffix.lower() if file else "", "text")
+    if file and not format_name and file.suffix.lower() not in (*_SUFFIXES, "", ".txt"):
+        endings = ", ".join(_SUFFIXES)
+        raise click.UsageError(f"cannot write a {file.suffix} file; use --format, or one of {endings}")
     check_budget(budget, chosen)
     # While a client is open, sys.stdout is stderr.
     stdout, style = sys.stdout, Style() if file else output_style()
