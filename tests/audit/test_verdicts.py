@@ -126,6 +126,14 @@ def test_authors_added_to_a_whole_list_are_a_difference(server, check):
     assert list(check({**KELP, "authors": [*team, "Nu, Ned"]}).differences) == ["authors"]
 
 
+def test_a_preprint_that_became_an_article_may_be_cited_by_its_own_year(server, connect, config):
+    relation = {"relation": {"has-preprint": [{"id-type": "doi", "id": PREPRINT["doi"]}]}}
+    server.route("*", Crossref([PREPRINT, {**URCHINS, "year": 2022, "crossref": relation}]))
+    texts = [f"Delta, D., & Eta, E. ({year}). {URCHINS['title']}." for year in (2019, 2022, 2015)]
+    verdicts = [each.verdict for each in connect(config).audit(texts).references]
+    assert verdicts == ["confirmed", "confirmed", "differs"]
+
+
 def test_output_keeps_all_of_a_document(cli, server, config, tmp_path):
     server.route("*", Crossref([KELP, RETRACTED, PREPRINT]))
     kelp, stones, article = (styled({**each, "doi": None}, "apa") for each in (KELP, RETRACTED, URCHINS))

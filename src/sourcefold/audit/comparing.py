@@ -57,6 +57,10 @@ class Match(NamedTuple):
 
 def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
     """None if they are different works. `identified` says that one of the reference's ids led to `work`."""
+    # The matcher would hold a preprint's year against its article.
+    years = {each.published[:4] for each in work.versions if each.published}
+    if len(years) > 1 and not cited.volume and (cited.published or "")[:4] in years:
+        cited = replace(cited, published=work.published, issued=None)
     ours, theirs = Profile(cited), _profile(work)
     unsigned = Profile(replace(cited, authors=()))
     is_named = identified and (
