@@ -11,7 +11,7 @@ from dedup import Record, load, unlabelled
 from harness import heading, row
 
 import sourcefold
-from support.reference_lists import Crossref, styled
+from support.reference_lists import Crossref, styled, words
 from support.server import Server
 from support.upstreams import loopback_config
 
@@ -49,19 +49,25 @@ def audit(
             return client.audit(texts if as_text else unlabelled(references), sources=["crossref"]).references
 
 
+def names(record: Record) -> set[str]:
+    return words(" ".join(record["authors"])) - {"anonymous"}
+
+
 def spoiled(
     catalogue: list[Record], references: list[Record]
 ) -> dict[str, tuple[list[Record], list[Record]]]:
     chance = random.Random(1)
     sample = chance.sample(references, min(SPOILED, len(references)))
+    held = {each["cluster"]: each for each in catalogue}
     gone = {each["cluster"] for each in sample}
-    signed = {each["cluster"] for each in catalogue if each["authors"]}
+    signed = {each["cluster"] for each in catalogue if names(each)}
 
     def other(record: Record, field: str) -> object:
-        others = [each for each in chance.sample(catalogue, 20) if each["cluster"] != record["cluster"]]
-        return next(
-            each[field] for each in others if each[field] and each[field] not in (["Anonymous"], ["?"])
-        )
+        """From a work by other people, since one team's names on another of its works may still be right."""
+        own = names(record) | names(held[record["cluster"]])
+        others = chance.sample(catalogue, min(200, len(catalogue)))
+        others = [each for each in others if each["cluster"] != record["cluster"] and names(each)]
+        return min(others, key=lambda each: len(own & names(each)))[field]
 
     return {
         "removed": ([each for each in catalogue if each["cluster"] not in gone], sample),

@@ -134,6 +134,12 @@ def test_a_preprint_that_became_an_article_may_be_cited_by_its_own_year(server, 
     assert verdicts == ["confirmed", "confirmed", "differs"]
 
 
+def test_a_mistyped_title_still_leads_to_its_work(connect, config):
+    text = "Delta, D., & Eta, E. (2019). Urchin barrens spread in a warning ocean."
+    [checked] = connect(config).audit([text]).references
+    assert (list(checked.differences), checked.work.ids["doi"]) == (["title"], URCHINS["doi"])
+
+
 def test_output_keeps_all_of_a_document(cli, server, config, tmp_path):
     server.route("*", Crossref([KELP, RETRACTED, PREPRINT]))
     kelp, stones, article = (styled({**each, "doi": None}, "apa") for each in (KELP, RETRACTED, URCHINS))

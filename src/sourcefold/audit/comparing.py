@@ -107,6 +107,8 @@ def _doubt(cited: Hit, theirs: Profile) -> int | None:
             # Without its authors, only a title that is the same can stand for a work.
             if "authors" not in blanks or likeness(ours.title, theirs.title) >= Likeness.RESPELLED:
                 return doubt
+        elif not doubt and _is_slip(ours.title, theirs.title) and (author_agreement(ours, theirs) or 0) > 0.5:
+            return 1
         elif not doubt and likeness(ours.title, theirs.title) is Likeness.DIFFERENT:
             break
     return None
@@ -147,6 +149,9 @@ class _Fields:
                     self._differ(name, getattr(self._cited.hit, name), getattr(self._work, name))
             if not one_venue(self._cited, self._found):
                 self._differ("venue", self._cited.hit.venue, self._work.venue)
+        # A letter may be all that tells two works apart: vitamin D, vitamin E.
+        if likeness(self._cited.title, self._found.title) <= Likeness.ALTERED:
+            self._differ("title", self._cited.hit.title, self._work.title)
 
     def _differ(self, name: str, cited: object, found: object) -> None:
         if cited and found:
