@@ -47,6 +47,12 @@ def test_differences_of_style_are_confirmed(check):
         assert (checked.verdict, checked.work.ids["doi"], checked.notes) == ("confirmed", KELP["doi"], [])
 
 
+def test_an_indexs_label_and_lost_letters_are_no_differences(connect, config):
+    labelled = {"title": f"{KELP['title']} (abstract)", "venue": "Symposium on Seaweed"}
+    lost = {**UNLINKED, "authors": ["Müller, ?nn", *KELP["authors"][1:], "The Kelp Imaging Initiative"]}
+    assert connect(config).audit([{**labelled, "authors": KELP["authors"]}, lost]).passed
+
+
 def test_a_wrong_field_is_named(check):
     for base in (KELP, UNLINKED):
         for field, value in {

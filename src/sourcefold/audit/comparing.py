@@ -169,7 +169,15 @@ class _Fields:
         is_elsewhere = _venues_differ(cited, found) and not same_place(cited, found)
         # Catalogues drop subtitles, but a long one after a word or two may as well be made up.
         is_padded = len(cited.title.content) > 2 * len(found.title.content) and not same_place(cited, found)
-        if titles >= Likeness.RESPELLED or (is_part and (identified or not (is_elsewhere or is_padded))):
+        # Indexes add a label such as "(abstract)", and name the conference in a way of their own.
+        is_labelled = titles >= Likeness.LABELLED and cited.title.text.endswith(
+            ")"
+        ) != found.title.text.endswith(")")
+        if (
+            titles >= Likeness.RESPELLED
+            or is_labelled
+            or (is_part and (identified or not (is_elsewhere or is_padded)))
+        ):
             return
         is_translated = translated(cited, found) and same_place(cited, found)
         is_retitled = (
@@ -268,7 +276,8 @@ def _listed(authors: list[Author]) -> str:
 
 
 def _people(paper: Profile) -> list[Author]:
-    return [each for each in paper.hit.authors[:MAX_AUTHORS] if not is_body(each) and surnames([each])]
+    named = (each for each in paper.hit.authors[:MAX_AUTHORS] if surnames([each]))
+    return [each for each in named if not (is_body(each) or each.name.startswith("The "))]
 
 
 def _among(person: Author, team: list[Author]) -> bool:
@@ -289,6 +298,8 @@ def _among(person: Author, team: list[Author]) -> bool:
 
 
 def _initials(person: Author, family: str) -> set[str]:
+    if "?" in person.name or "\ufffd" in person.name:  # An export has lost letters, perhaps the initial.
+        return set()
     # The capitals of `Smith AB` are two initials.
     parts = plain_words(re.sub(r"\b[A-Z]{2,3}\b", lambda run: " ".join(run[0]), person.name))
     return {part[0] for part in parts if ratio(part, family) < 75}
