@@ -1,5 +1,6 @@
 """Whether a catalogue's record is the work that a reference means, and in which fields they differ."""
 
+import calendar
 import re
 from typing import NamedTuple
 
@@ -12,15 +13,23 @@ from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.authors_and_venues import MAX_AUTHORS, is_body, shared_names, surnames
 from sourcefold.matching.evidence import translated
 from sourcefold.matching.identifiers import identifier_link
-from sourcefold.matching.likeness import Likeness, contained, likeness
+from sourcefold.matching.likeness import Likeness, contained, likeness, overlap
 from sourcefold.matching.pairs import paper_link
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.titles import Title
 from sourcefold.model import Author, Description, Difference, Hit, Work
+from sourcefold.text.stopwords import STOP_WORDS
 
 _AUTHORS_SHOWN = 6
 # Catalogues garble a name or a letter now and then, so a slip this rare is only mentioned.
 _AUTHORS_PER_SLIP, _LETTERS_PER_SLIP = 6, 20
+_KEPT_IN_A_NEW_TITLE = 0.2
+_USUAL_CUTS = (10, 20, 25)
+_VAGUE_WORDS = STOP_WORDS | {
+    *("journal", "international", "proceedings", "press", "online", "preprint", "paper"),
+    *("available", "link", "url", "pdf", "pubmed", "medline", "crossref"),
+    *(month.lower() for month in (*calendar.month_name, *calendar.month_abbr)),
+}
 _UNPLACED: dict[str, object] = {"venue": None, "volume": None, "issue": None, "pages": None}
 _UNDATED: dict[str, object] = {"published": None, "issued": None}
 # A wrong field makes the matcher keep two records apart, so it is asked again without the likely ones.
@@ -48,8 +57,11 @@ class Match(NamedTuple):
 
 def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
     """None if they are different works. `identified` says that one of the reference's ids led to `work`."""
-    found = Hit(**{name: getattr(work, name) for name in Description.__struct_fields__})
-    ours, theirs = Profile(cited), Profile(found)
+    # The matcher would hold a preprint's year against its article.
+    years = {each.published[:4] for each in work.versions if each.published}
+    if len(years) > 1 and not cited.volume and (cited.published or "")[:4] in years:
+        cited = replace(cited, published=work.published, issued=None)
+    ours, theirs = Profile(cited), _profile(work)
     unsigned = Profile(replace(cited, authors=()))
     is_named = identified and (
         identifier_link(ours, theirs) or identifier_link(unsigned, theirs) or not cited.title
@@ -72,6 +84,16 @@ def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
     return Match(work, fields.differences, fields.notes, doubt)
 
 
+def is_other_version(cited: Hit, work: Work) -> bool:
+    """Whether one is a preprint and the other its article."""
+    has_other_id = any(work.ids.get(name, id) != id for name, id in cited.ids.items())
+    return has_other_id or bool(cited.venue and Profile(cited).preprint != _profile(work).preprint)
+
+
+def _profile(work: Work) -> Profile:
+    return Profile(Hit(**{name: getattr(work, name) for name in Description.__struct_fields__}))
+
+
 def _doubt(cited: Hit, theirs: Profile) -> int | None:
     if not cited.title:
         ours = Profile(cited)
@@ -85,6 +107,8 @@ def _doubt(cited: Hit, theirs: Profile) -> int | None:
             # Without its authors, only a title that is the same can stand for a work.
             if "authors" not in blanks or likeness(ours.title, theirs.title) >= Likeness.RESPELLED:
                 return doubt
+        elif not doubt and _is_slip(ours.title, theirs.title) and (author_agreement(ours, theirs) or 0) > 0.5:
+            return 1
         elif not doubt and likeness(ours.title, theirs.title) is Likeness.DIFFERENT:
             break
     return None
@@ -125,6 +149,9 @@ class _Fields:
                     self._differ(name, getattr(self._cited.hit, name), getattr(self._work, name))
             if not one_venue(self._cited, self._found):
                 self._differ("venue", self._cited.hit.venue, self._work.venue)
+        # A letter may be all that tells two works apart: vitamin D, vitamin E.
+        if likeness(self._cited.title, self._found.title) <= Likeness.ALTERED:
+            self._differ("title", self._cited.hit.title, self._work.title)
 
     def _differ(self, name: str, cited: object, found: object) -> None:
         if cited and found:
@@ -139,13 +166,26 @@ class _Fields:
             titles is Likeness.EXTENDED and contained(cited.title, found.title)
         )
         # Authors often give much the same title to a talk, a paper and its sequel, in different venues.
-        is_elsewhere = (
-            cited.hit.venue and found.hit.venue and not (one_venue(cited, found) or same_place(cited, found))
-        )
-        if titles >= Likeness.RESPELLED or (is_part and (identified or not is_elsewhere)):
+        is_elsewhere = _venues_differ(cited, found) and not same_place(cited, found)
+        # Catalogues drop subtitles, but a long one after a word or two may as well be made up.
+        is_padded = len(cited.title.content) > 2 * len(found.title.content) and not same_place(cited, found)
+        # Indexes add a label such as "(abstract)", and name the conference in a way of their own.
+        is_labelled = titles >= Likeness.LABELLED and cited.title.text.endswith(
+            ")"
+        ) != found.title.text.endswith(")")
+        if (
+            titles >= Likeness.RESPELLED
+            or is_labelled
+            or (is_part and (identified or not (is_elsewhere or is_padded)))
+        ):
             return
         is_translated = translated(cited, found) and same_place(cited, found)
-        is_retitled = identified and (cited.preprint or found.preprint) and "authors" not in self.differences
+        is_retitled = (
+            identified
+            and (cited.preprint or found.preprint)
+            and "authors" not in self.differences
+            and overlap(cited.title, found.title) >= _KEPT_IN_A_NEW_TITLE
+        )
         if is_retitled or is_translated or _is_slip(cited.title, found.title):
             self.notes.append(f"the record's title is: {found.hit.title}")
         else:
@@ -160,8 +200,8 @@ class _Fields:
                 self.notes.append(f"the record's authors are {_listed(list(self._work.authors))}")
             return
         strangers = [each for each in cited if not _among(each, found)]
-        # Leaving later authors out is a matter of style, and some records have only the first few.
-        is_cut = len(found) >= _AUTHORS_PER_SLIP - 1 and not any(
+        # Leaving later authors out is a matter of style. Some records end early too, mostly at these counts.
+        is_cut = (len(found) in _USUAL_CUTS or len(found) < len(self._work.authors)) and not any(
             each in strangers for each in cited[: len(found)]
         )
         is_wrong = len(strangers) > min(len(cited), len(found)) // _AUTHORS_PER_SLIP and not is_cut
@@ -199,12 +239,34 @@ class _Fields:
             apart = cited.pages[0] > found.pages[1] or found.pages[0] > cited.pages[1]
             if apart:
                 self._differ("pages", cited.hit.pages, found.hit.pages)
-        if cited.hit.venue and found.hit.venue and not (one_venue(cited, found) or same_place(cited, found)):
-            # A journal has one name and its abbreviations. A conference has many.
-            if cited.volume and found.volume:
-                self._differ("venue", cited.hit.venue, found.hit.venue)
-            else:
-                self.notes.append(f"the record's venue is {found.hit.venue}")
+        if not _venues_differ(cited, found):
+            return
+        # A journal has one name and its abbreviations. A conference has many.
+        is_foreign = _is_foreign_venue(cited, found)
+        if found.volume and (is_foreign or (cited.volume and not same_place(cited, found))):
+            self._differ("venue", cited.hit.venue, found.hit.venue)
+        elif is_foreign or not same_place(cited, found):
+            self.notes.append(f"the record's venue is {found.hit.venue}")
+
+
+def _venues_differ(cited: Profile, found: Profile) -> bool:
+    if not (cited.hit.venue and found.hit.venue) or one_venue(cited, found):
+        return False
+    short, long = sorted((cited.hit.venue, found.hit.venue), key=len)
+    initials = iter(word[0] for word in plain_words(long))
+    acronym = re.match(r"[A-Z]{3,}\b", short)
+    return not (acronym and all(letter in initials for letter in acronym[0].lower()))
+
+
+def _is_foreign_venue(cited: Profile, found: Profile) -> bool:
+    """Whether the cited venue is a name, and not a remark, and has no word in common with the record."""
+    venue, hit = cited.hit.venue or "", found.hit
+    words = [word for word in re.findall(r"[^\W\d]{3,}", venue) if word.lower() not in _VAGUE_WORDS]
+    if not (cited.year and words and all(word[0].isupper() and word.isascii() for word in words)):
+        return False
+    known = plain_words(f"{hit.venue} {hit.publisher or ''} {' '.join(found.names)}")
+    is_known = any(word[:3].lower() == other[:3] for word in words for other in known)
+    return not is_known and (hit.venue or "").isascii() and venue not in hit.title
 
 
 def _listed(authors: list[Author]) -> str:
@@ -214,7 +276,8 @@ def _listed(authors: list[Author]) -> str:
 
 
 def _people(paper: Profile) -> list[Author]:
-    return [each for each in paper.hit.authors[:MAX_AUTHORS] if not is_body(each) and surnames([each])]
+    named = (each for each in paper.hit.authors[:MAX_AUTHORS] if surnames([each]))
+    return [each for each in named if not (is_body(each) or each.name.startswith("The "))]
 
 
 def _among(person: Author, team: list[Author]) -> bool:
@@ -235,6 +298,8 @@ def _among(person: Author, team: list[Author]) -> bool:
 
 
 def _initials(person: Author, family: str) -> set[str]:
+    if "?" in person.name or "\ufffd" in person.name:  # An export has lost letters, perhaps the initial.
+        return set()
     # The capitals of `Smith AB` are two initials.
     parts = plain_words(re.sub(r"\b[A-Z]{2,3}\b", lambda run: " ".join(run[0]), person.name))
     return {part[0] for part in parts if ratio(part, family) < 75}
