@@ -52,6 +52,8 @@ def compare(name, files, records, query="x"):
             ours, theirs = getattr(hit, field), expected.get(field)
             if field in ("authors", "editors"):
                 ours = [(a.name, a.family, a.given, a.suffix, a.organisation) for a in ours]
+            elif field == "notices":
+                ours = [(each.type, each.doi) for each in ours]
             elif field in PROSE:
                 ours, theirs = letters(ours), letters(theirs)
             elif isinstance(ours, tuple):
@@ -92,6 +94,11 @@ def crossref_record(item):
         "isbns": item.get("ISBN"),
         "type": kind,
         "retracted": "retraction" in [update["type"] for update in item.get("updated-by", ())],
+        "notices": [
+            (update["type"], update["DOI"].lower())
+            for update in item.get("updated-by", ())
+            if update["type"] != "new_version"
+        ],
         "citations": item["is-referenced-by-count"],
         "ids": {"doi": item["DOI"].lower()},
         "related_dois": [each["id"] for each in item.get("relation", {}).get("has-preprint", ())],

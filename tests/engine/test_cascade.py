@@ -108,7 +108,9 @@ def test_a_brief_wait_for_a_turn_is_excused_and_a_longer_one_rejected(server, co
 
 def test_a_lane_with_no_further_tier_does_not_hold_up_a_full_list(server, connect):
     serve(server, "anysearch", "tavily", google_news=HANG)
-    report = connect(cascade={**UNHURRIED, "patience": 0.3}).search("otters", kinds="web,news", timeout=3600)
+    # This timeout makes the patience 360 times as long.
+    client = connect(cascade={**UNHURRIED, "patience": 0.001})
+    report = client.search("otters", kinds="web,news", timeout=3600)
     assert (report.status, statuses(report)["google_news"]) == ("partial", "timeout")
 
 

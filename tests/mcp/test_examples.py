@@ -8,8 +8,8 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+from support.reading import article
 from support.samples import pages, papers, plan
-from support.server import Reply
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # Stands in for a model: it quotes the first passage, with the words that it is given added.
@@ -38,10 +38,10 @@ def test_rag_runs_offline_and_catches_a_misquotation():
 
 
 def test_every_command_in_the_skill_works(server, cli):
-    url = server.route("/page", Reply("Speculative decoding.", headers={"Content-Type": "text/plain"}))
+    url = server.route("/page", article("Speculative decoding.</p><h2>Methods</h2><p>We counted the otters."))
     config = plan(server, arxiv=papers(), tavily=pages())
     skill = files("sourcefold").joinpath("SKILL.md").read_text(encoding="utf-8")
-    commands = re.findall(r"^sourcefold (.*)", skill.replace("https://example.org/paper.pdf", url), re.M)
+    commands = re.findall(r"^sourcefold (.*)", skill.replace("https://example.org/guide", url), re.M)
     assert commands
     for command in commands:
         done = cli(*shlex.split(command, comments=True), config={**config, "read": {"allow_private": True}})

@@ -314,7 +314,7 @@ async def test_more_results_follow_those_on_show(site, upstream, browser, javasc
     assert await listed(tab, 40) == both
 
 
-def test_searxng_pages_follow_one_another(site, upstream):
+async def test_searxng_pages_follow_one_another(site, upstream):
     slow_first_tier(upstream, "Wrack")
 
     def titles_on(pageno):
@@ -454,7 +454,7 @@ async def test_selected_results_are_exported_together(site, upstream, browser, j
         await listed(tab, 8)
 
 
-def test_an_export_never_leaves_out_a_chosen_result(site, upstream):
+async def test_an_export_never_leaves_out_a_chosen_result(site, upstream):
     reply = site.get("/export", q="plankton", engines="openalex", list="gone", id="w0", **{"as": "ris"})
     assert (reply.status_code, "no longer kept" in reply.text) == (410, True)
 
@@ -615,7 +615,7 @@ async def test_cited_by_and_references(site, upstream, browser):
     await expect(tab.get_by_text("'nonsense' is not a DOI")).to_be_visible()
 
 
-def test_related_works_are_of_one_paper_which_is_not_called_a_seed(site, upstream):
+async def test_related_works_are_of_one_paper_which_is_not_called_a_seed(site, upstream):
     assert "one paper at a time" in site.get("/search", citations="10.5555/a 10.5555/b").text
     assert not upstream.requests
     unknown = site.get("/search", citations="10.5555/a").text
@@ -623,7 +623,7 @@ def test_related_works_are_of_one_paper_which_is_not_called_a_seed(site, upstrea
     assert "seed" not in unknown
 
 
-def test_a_list_of_citations_that_never_ends_is_given_up(server, serve):
+async def test_a_list_of_citations_that_never_ends_is_given_up(server, serve):
     def endless(_):
         found = openalex(titled("Later", 1, len(server.requests) % 256), publication_date="2001-01-01")
         return Reply(found | {"meta": {"count": 10**6, "next_cursor": f"c{len(server.requests)}"}}, delay=0.1)
@@ -633,7 +633,7 @@ def test_a_list_of_citations_that_never_ends_is_given_up(server, serve):
     assert "did not answer" in served.get("/search", citations=doi(TITLE), **{"from": 2020}).text
 
 
-def test_a_repeat_names_the_source_that_it_leaves_out_and_try_again_asks_it(serve_module, upstream):
+async def test_a_repeat_names_the_source_that_it_leaves_out_and_try_again_asks_it(serve_module, upstream):
     cached = serve_module(loopback_config(upstream.url, **PLAN))
     slow_first_tier(upstream, "Whelk")
     _, repeat = (cached.get("/search", q="whelk", categories="paper").text for _ in range(2))
@@ -642,18 +642,18 @@ def test_a_repeat_names_the_source_that_it_leaves_out_and_try_again_asks_it(serv
     assert "via arxiv" in cached.http.get(html.unescape(link)).text
 
 
-def test_the_count_names_the_sources_of_every_page(site, upstream):
+async def test_the_count_names_the_sources_of_every_page(site, upstream):
     upstream.route("/openalex", openalex(titled("Cockle", 20)), Reply(status=500))
     for pageno in (1, 2):
         reply = site.get("/search", q="cockle", engines="openalex", pageno=pageno)
         assert "20 results from openalex." in reply.text
 
 
-def test_an_error_that_quotes_the_query_is_not_taken_for_advice(site):
+async def test_an_error_that_quotes_the_query_is_not_taken_for_advice(site):
     assert "the query is malformed" in site.get("/search", q="`grep` AND").text
 
 
-def test_a_slow_search_shows_that_the_connection_is_alive(site, upstream):
+async def test_a_slow_search_shows_that_the_connection_is_alive(site, upstream):
     upstream.route("/arxiv", held := Held(PAPERS))
     with site.http.stream("GET", "/search?q=tidal&engines=arxiv") as reply:
         parts = reply.iter_text()
