@@ -101,6 +101,7 @@ def test_the_first_word_is_enough_where_the_rest_may_not_matter(query, titles):
         ("fbi", "Federal Bureau of Investigation"),
         ("large language models", "An introduction to LLMs"),
         ("C++", "Learn C++ today"),
+        ("C/C++", "Learn C/C++ today"),
         ("car repair", "Auto repair shop"),
         ("人工智能发展现状", "我国人工智能产业报告"),
         ("机器学习", "機器學習入門"),

@@ -184,3 +184,9 @@ def test_long_text_is_cleaned_and_folded_like_short_text(piece):
     short, padding = f"A{piece}Z", " Word" * 40
     assert tidy(short + padding) == tidy(short) + padding
     assert fold(short + padding) == fold(short) + padding.lower()
+
+
+@pytest.mark.parametrize(("text", "other"), [("C/C++", "C/C"), ('"C++ and C"', "C and C++")])
+def test_a_sign_belongs_only_to_the_word_that_it_follows(text, other):
+    [pattern] = Matcher(to_query(make_search(text, {}, NOW)).terms).patterns.values()
+    assert (pattern.found_in(fold(text)), pattern.found_in(fold(other))) == (True, False)

@@ -1,8 +1,9 @@
 """Query terms as patterns over text. Words match as words, singular or plural."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from math import inf
 from typing import NamedTuple, Self
 
@@ -19,7 +20,7 @@ _GAP = regex(rf"(?:[^\w{SIGNS}]|_)+")
 _OPERATOR = regex(r"(?<=\d)(?:(\^)[({]?([-−]?)\+?|[/⁄])(?=\d)")
 _BEFORE_NUMBER = regex(r"(?<=[a-z]{2})(?=\d+(?![a-z\d]))")
 _LONGEST_WHOLE_RUN = 4
-_MARKED = regex(r"([a-z0-9]+)([+#]+|\*)(?!\S)")
+_MARKED = regex(r"(?<=[a-z0-9])(?:[+#]+|\*)(?!\S)")
 
 
 def inflections(word: str) -> tuple[str, ...]:
@@ -50,10 +51,10 @@ class WordSequence:
         *,
         inflect: bool,
         prefix: bool = False,
-        marks: Sequence[tuple[str, str]] = (),
+        marks: Mapping[int, str] | None = None,
         operators: str = "",
     ) -> None:
-        """`marks` pairs a word with the signs that must follow it, as in `C++`.
+        """`marks` are the signs that must follow a word, as in `C++`, by the number of letters before them.
 
         `operators` are those of the term's powers and fractions: 10⁶ finds neither 106 nor 10⁻⁶.
         """
@@ -62,9 +63,8 @@ class WordSequence:
         self._operators = operators
         self.words = parts
         self.prefix = prefix
-        *start, last = (
-            next((part + signs for word, signs in marks if word.endswith(part)), part) for part in parts
-        )
+        ends = accumulate(map(len, parts))
+        *start, last = (part + (marks or {}).get(end, "") for part, end in zip(parts, ends, strict=True))
         ends_in_mark = last != parts[-1]
         self.endings = inflections(last) if inflect and not (prefix or ends_in_mark) else (parts[-1],)
         forms = ([*start, last if ends_in_mark else ending] for ending in self.endings)
@@ -133,7 +133,10 @@ class Pattern:
             # In a long sentence, `shock-induced` is also about shocks.
             self.runs = [WordSequence([part], inflect=True) for part in parts]
         else:
-            marks = _MARKED.findall(without_joints(folded))
+            joined = without_joints(folded)
+            marks = {
+                sum(map(len, words(joined[: each.start()]))): each[0] for each in _MARKED.finditer(joined)
+            }
             # A typed slash also stands in dates and names, which are written in many ways.
             operators = _operators(folded) if "^" in folded or "⁄" in folded else ""
             self.runs = [
