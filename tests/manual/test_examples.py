@@ -134,6 +134,8 @@ def test_commands(page, reader, served):
     for line in commands(page):
         if "--browser chrome" in line:
             require(shutil.which("chromium"), "chromium")
+            # Chromium's first start on a busy machine can take the whole of the usual timeout.
+            reader.config["timeout"] = 60
         if "watch run weekly" in line:
             reader.shell("sourcefold watch add weekly otters --sources arxiv")
         if "doctor" in line:
