@@ -7,10 +7,9 @@ from math import ceil
 from msgspec import Raw, Struct
 
 from sourcefold.adapters.openalex_query import AUTHOR, searches
+from sourcefold.adapters.openalex_records import FIELDS, TYPES, Record, papers_in, to_hit
 from sourcefold.source import (
     Accounting,
-    Author,
-    Dropped,
     Flow,
     Harvest,
     Harvesting,
@@ -19,7 +18,6 @@ from sourcefold.source import (
     Key,
     Links,
     Next,
-    PaperType,
     Pause,
     Query,
     Rate,
@@ -30,17 +28,13 @@ from sourcefold.source import (
     Total,
     decode_each,
     get,
-    plain,
     status_error,
-    words,
 )
 from sourcefold.source.helpers.date_filters import day
 from sourcefold.source.helpers.identifier_lookup import (
     ARXIV_DOI_PREFIX,
     Catalogue,
-    clean_ids,
     fitting,
-    ids_in_url,
     is_missing_record,
     url_under,
 )
@@ -48,10 +42,6 @@ from sourcefold.source.helpers.json_api import bearer
 from sourcefold.source.helpers.paging import Page, Position, matching, paged, ran_out_of_time
 from sourcefold.source.helpers.paper_records import (
     filter_list,
-    other_dois,
-    paper_url,
-    plain_abstract,
-    plain_title,
     with_parameters,
 )
 from sourcefold.source.helpers.replies import present
@@ -66,79 +56,6 @@ _HOW_TO_SET_A_KEY = (
     "get one at https://openalex.org/settings/api, set OPENALEX_API_KEY, "
     'and put `api_key_env = "OPENALEX_API_KEY"` under [sources.openalex]'
 )
-_NOT_PAPERS = ("peer-review", "supplementary-materials", "paratext", "grant")
-_NOT_AUTHORS = {"editor", "translator"}
-_TYPES: dict[str | None, PaperType] = {
-    "article": "article",
-    "review": "article",
-    "letter": "article",
-    "editorial": "article",
-    "book-review": "article",
-    "data-paper": "article",
-    "software-paper": "article",
-    "erratum": "article",
-    "retraction": "article",
-    "preprint": "preprint",
-    "conference-paper": "conference",
-    "conference-abstract": "conference",
-    "book-chapter": "chapter",
-    "reference-entry": "chapter",
-    "book": "book",
-    "dissertation": "thesis",
-    "report": "report",
-    "standard": "report",
-    "dataset": "dataset",
-}
-
-
-class _Named(Struct, frozen=True):
-    display_name: str | None = None
-    orcid: str | None = None
-    type: str | None = None
-    host_organization_name: str | None = None
-
-
-class _Authorship(Struct):
-    author: _Named | None = None
-    raw_author_name: str | None = None
-    contributor_roles: list[_Named] | None = None
-
-    @property
-    def roles(self) -> set[str]:
-        return {(role.display_name or "").lower() for role in self.contributor_roles or ()}
-
-
-class _Location(Struct):
-    landing_page_url: str | None = None
-    source: _Named | None = None
-    raw_source_name: str | None = None
-    raw_type: str | None = None
-
-
-class _OpenAccess(Struct):
-    oa_url: str | None = None
-
-
-class _Work(Struct):
-    id: str
-    doi: str | None = None
-    ids: dict[str, str | int | None] | None = None
-    title: str | None = None
-    abstract_inverted_index: dict[str, list[int]] | None = None
-    authorships: list[_Authorship] | None = None
-    publication_date: str | None = None
-    primary_location: _Location | None = None
-    locations: list[_Location] | None = None
-    biblio: dict[str, str | None] | None = None
-    type: str | None = None
-    language: str | None = None
-    keywords: list[_Named] | None = None
-    is_retracted: bool | None = None
-    is_pulled: bool | None = None
-    """Retracted, withdrawn or removed."""
-    cited_by_count: int | None = None
-    open_access: _OpenAccess | None = None
-    relevance_score: float | None = None
 
 
 class _Meta(Struct):
@@ -151,9 +68,6 @@ class _Meta(Struct):
 class _Reply(Struct):
     meta: _Meta
     results: list[Raw]
-
-
-_FIELDS = ",".join(name for name in _Work.__struct_fields__ if name != "relevance_score")
 
 
 class OpenAlex(Catalogue):
@@ -182,10 +96,10 @@ class OpenAlex(Catalogue):
         if not (sent := (yield from searches(query))):
             return
         yield Sent(sent.text)
-        params = {**sent.values, "select": f"{_FIELDS},relevance_score"}
+        params = {**sent.values, "select": f"{FIELDS},relevance_score"}
         filters = {**_filters(query), AUTHOR: params.pop(AUTHOR, None)}
         if query.newest_first:
-            params |= {"select": _FIELDS, "sort": "publication_date:desc"}
+            params |= {"select": FIELDS, "sort": "publication_date:desc"}
             # Some works are dated years ahead.
             filters["to_publication_date"] = day(query.until or query.now)
         costs: list[float] = []
@@ -199,7 +113,7 @@ class OpenAlex(Catalogue):
                 yield Accounting(usage={"cost_usd": round(sum(costs), 6)})
             # A search that ran out of time has counted only the matches that it reached.
             yield Total(None if reply.meta.timed_out else reply.meta.count)
-            hits = yield from _papers(reply.results)
+            hits = yield from papers_in(reply.results)
             return Page(hits, at.has_next(len(reply.results), reply.meta.count))
 
         yield from paged(query, fetch, sent.checked)
@@ -207,9 +121,9 @@ class OpenAlex(Catalogue):
     def look_up(self, scheme: str, values: tuple[str, ...]) -> Steps[list[Hit]]:
         if scheme != "arxiv" and len(values) == 1:  # This route is free.
             response = yield from self._get(
-                url_under(self.endpoint, f"{scheme}:{values[0]}"), {"select": _FIELDS}
+                url_under(self.endpoint, f"{scheme}:{values[0]}"), {"select": FIELDS}
             )
-            return [] if response.status == 404 else [_to_hit(response.json(_Work))]
+            return [] if response.status == 404 else [to_hit(response.json(Record))]
         wanted = [f'"{value}"' if "," in value else value for value in values]
         if scheme == "arxiv":
             # A published preprint loses its arXiv DOI here, but keeps its page as a location.
@@ -219,8 +133,8 @@ class OpenAlex(Catalogue):
                 [home + value for value in values for home in homes],
             )
         size = _LARGEST_PAGE if len(values) > 1 else None
-        params = {"filter": f"{scheme}:{'|'.join(wanted)}", "select": _FIELDS, "per_page": size}
-        return [*map(_to_hit, (yield from decode_each((yield from self._list(params)).results, _Work)))]
+        params = {"filter": f"{scheme}:{'|'.join(wanted)}", "select": FIELDS, "per_page": size}
+        return [*map(to_hit, (yield from decode_each((yield from self._list(params)).results, Record)))]
 
     def batches(self, scheme: str, values: Sequence[str]) -> Iterable[tuple[str, ...]]:
         # An arXiv id takes three of the filter's values.
@@ -269,15 +183,13 @@ class OpenAlex(Catalogue):
             super().check(response)
 
     def _page(self, params: Mapping[str, object], size: int, cursor: str | None) -> Steps[list[Hit]]:
-        reply = yield from self._list(
-            {**params, "select": _FIELDS, "per_page": size, "cursor": cursor or "*"}
-        )
+        reply = yield from self._list({**params, "select": FIELDS, "per_page": size, "cursor": cursor or "*"})
         yield Total(None if reply.meta.timed_out else reply.meta.count)
         yield Accounting(usage=present(cost_usd=reply.meta.cost_usd))
         # The only page may carry a cursor too, which leads to an empty page that is billed.
         if reply.meta.next_cursor and reply.results and len(reply.results) < reply.meta.count:
             yield Next(reply.meta.next_cursor)
-        return (yield from _papers(reply.results))
+        return (yield from papers_in(reply.results))
 
     def _pause_after(self, text: str) -> Steps[None]:
         if sum(word in ("AND", "OR", "NOT") for word in text.split()) > _MAX_UNTHROTTLED_OPERATORS:
@@ -303,7 +215,7 @@ def _filters(query: Query) -> dict[str, str | None]:
         "from_publication_date": day(query.since),
         "to_publication_date": day(query.until),
         "language": query.language,
-        "type": "|".join(name for name, ours in _TYPES.items() if name and {name, ours} & {*query.types}),
+        "type": "|".join(name for name, ours in TYPES.items() if name and {name, ours} & {*query.types}),
         "is_oa": "true" * query.open_access,
     }
 
@@ -316,92 +228,3 @@ def _is_spent(response: Response) -> bool:
 def _number(response: Response, header: str) -> float | None:
     value = response.headers.get(header, "").strip()
     return float(value) if re.fullmatch(r"\d{1,5}(\.\d+)?", value, re.A) else None
-
-
-def _papers(results: list[Raw]) -> Steps[list[Hit]]:
-    works = yield from decode_each(results, _Work)
-    papers = [_to_hit(work) for work in works if work.type not in _NOT_PAPERS]
-    yield Dropped("not_a_paper", len(works) - len(papers))
-    return papers
-
-
-def _to_hit(work: _Work) -> Hit:
-    location, biblio = work.primary_location or _Location(), work.biblio or {}
-    copies = [clean_ids(ids_in_url(each.landing_page_url or "")) for each in work.locations or ()]
-    ids = {
-        name: str(value) for name, value in (work.ids or {}).items() if value and name in ("pmid", "pmcid")
-    }
-    # Two arXiv ids mean that OpenAlex has folded two papers into one record.
-    if len(arxiv_ids := {copy["arxiv"] for copy in copies if "arxiv" in copy}) == 1:
-        ids["arxiv"] = arxiv_ids.pop()
-    ids |= present(doi=work.doi)
-    kind = _TYPES.get(work.type)
-    if kind == "article" and location.raw_type == "proceedings-article":
-        kind = "conference"
-    elif work.type == "conference-abstract" and location.raw_type == "journal-article":
-        kind = "article"
-    source, people = location.source or _Named(), work.authorships or ()
-    venue, series = _containers(location, kind)
-    pages = dict.fromkeys(filter(None, (biblio.get("first_page"), biblio.get("last_page"))))
-    return Hit(
-        title=plain_title(work.title),
-        url=paper_url(ids) or location.landing_page_url or work.id,
-        snippet=_abstract(work.abstract_inverted_index or {}),
-        authors=tuple(_to_author(each) for each in people if not each.roles or each.roles - _NOT_AUTHORS),
-        # A work of which only the year is known is filed under 1 January.
-        published=work.publication_date and work.publication_date.removesuffix("-01-01"),
-        venue=venue,
-        volume=biblio.get("volume"),
-        issue=biblio.get("issue"),
-        pages="-".join(pages),
-        editors=tuple(_to_author(each) for each in people if "editor" in each.roles),
-        # The organisation that hosts a repository is not the publisher of its works.
-        publisher=plain(source.host_organization_name) if source.type != "repository" else None,
-        series=series,
-        type=kind,
-        is_review=work.type == "review",
-        language=work.language,
-        tags=tuple(keyword.display_name or "" for keyword in work.keywords or ()),
-        retracted=work.is_pulled or work.is_retracted,
-        citations=work.cited_by_count,
-        open_access_url=work.open_access.oa_url if work.open_access else None,
-        ids=ids,
-        score=work.relevance_score,
-        related_dois=other_dois((copy["doi"] for copy in copies if "doi" in copy), work.doi),
-        extra={"openalex_id": work.id},
-    )
-
-
-def _containers(location: _Location, kind: PaperType | None) -> tuple[str | None, str | None]:
-    """The venue and the series. A chapter's source is a series or a shop; its raw name may be the book."""
-    source = location.source or _Named()
-    name, raw_name = plain_title(source.display_name), plain_title(location.raw_source_name)
-    series = name if source.type == "book series" and kind != "article" else None
-    if kind == "book":
-        return None, series
-    if series or source.type == "ebook platform":
-        return (raw_name if raw_name.lower() != name.lower() else None), series
-    return name or raw_name, None
-
-
-def _to_author(authorship: _Authorship) -> Author:
-    author, byline = authorship.author or _Named(), plain(authorship.raw_author_name)
-    name = plain(author.display_name) or byline
-    if author.type == "organization":
-        return Author(name, author.orcid, organisation=True)
-    # OpenAlex has no fields for the parts, but a byline that puts the family name first shows them.
-    family, comma, _ = byline.partition(", ")
-    parts, size = name.split(), len(family.split())
-    if (
-        comma
-        and 0 < size < len(parts)
-        and "," not in name
-        and words(" ".join(parts[-size:])) == words(family)
-    ):
-        return Author.person(" ".join(parts[-size:]), " ".join(parts[:-size]), id=author.orcid)
-    return Author(name, author.orcid)
-
-
-def _abstract(positions: dict[str, list[int]]) -> str:
-    placed = sorted((place, word) for word, places in positions.items() for place in places)
-    return plain_abstract(" ".join(word for _, word in placed))
