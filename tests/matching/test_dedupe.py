@@ -1,6 +1,6 @@
 import pytest
 
-from sourcefold.matching.records import dedupe, hit_from_record, merge_records
+from sourcefold.matching.records import dedupe, hit_from_record, review_records
 from sourcefold.model import UsageError
 
 TITLE = "Sleep restriction impairs glucose tolerance in healthy adults"
@@ -266,6 +266,6 @@ def test_bad_input_is_named(records, options, message):
 
 
 def test_each_merged_record_has_its_reason():
-    [(work, indexes), (_, rest)] = merge_records([PAPER, {"title": "Other"}, PLACED])
+    [(work, indexes), (_, rest)] = review_records([PAPER, {"title": "Other"}, PLACED]).works
     assert (indexes, rest, work.pages) == ([2, 0], [1], "1338-1348")
     assert [hit.merged_by for hit in work.hits] == [None, "same title; same authors, year, venue"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sourcefold.matching.records import dedupe, hit_from_record, merge_records
+from sourcefold.matching.records import dedupe, hit_from_record, review_records
 from sourcefold.watch.events import change, facts_of
 
 TITLE = "Efficient sampling of skewed streams in wireless sensor networks"
@@ -21,14 +21,16 @@ def together(*records):
 def test_the_revisions_of_a_review_are_one_work_with_the_latests_fields():
     withdrawn = REVIEW | {"title": f"WITHDRAWN: {TITLE}", "volume": 5}
     numbered = PAPER | {"venue": "Cochrane database of systematic reviews", "year": 2008, "pages": "CD000001"}
-    [(work, _)] = merge_records([withdrawn, numbered, UPDATE])
+    [(work, _)] = review_records([withdrawn, numbered, UPDATE]).works
     assert work.ids == {"doi": UPDATE["doi"].lower(), "pmid": "2"}
     assert (work.title, work.published, work.volume, work.retracted) == (TITLE, "2024", None, None)
-    assert merge_records([withdrawn])[0][0].id in work.aliases
+    assert review_records([withdrawn]).works[0][0].id in work.aliases
 
 
 def test_a_new_revision_is_news_to_a_watch():
-    facts = [facts_of(merge_records([each])[0][0], [hit_from_record(each)]) for each in (REVIEW, UPDATE)]
+    facts = [
+        facts_of(review_records([each]).works[0][0], [hit_from_record(each)]) for each in (REVIEW, UPDATE)
+    ]
     assert (change(*facts), change(*reversed(facts))) == ("revised", None)
 
 

@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 
 from sourcefold.matching.merging import merge
-from sourcefold.matching.records import dedupe, merge_records
+from sourcefold.matching.records import dedupe, review_records
 from sourcefold.model import Author, Found, Hit
 from support.upstreams import loopback_config, serve
 
@@ -332,21 +332,24 @@ def test_a_paper_about_data_is_no_deposit():
     ],
 )
 def test_isbns_and_editions_tell_books_apart(books, expected):
-    assert len({work.id for work, _ in merge_records(PAPER | book for book in books)}) == expected
+    assert len({work.id for work, _ in review_records(PAPER | book for book in books).works}) == expected
 
 
 @pytest.mark.parametrize("ending", ["/full", "/abstract", "/pdf", ".pdf", ".full.pdf+html", "/figures"])
 def test_a_dois_ending_goes_only_where_another_record_shows_it_to_be_a_pages(ending):
     bare, longer = PAPER | {"doi": "10.5555/a1"}, PAPER | {"doi": f"10.5555/a1{ending}"}
-    assert [work.ids["doi"] for work, _ in merge_records([longer | PAGES, bare])] == [bare["doi"]]
+    assert [work.ids["doi"] for work, _ in review_records([longer | PAGES, bare]).works] == [bare["doi"]]
     other = longer | {"title": "Caffeine and the timing of melatonin release"}
-    assert [work.ids["doi"] for work, _ in merge_records([bare, other])] == [bare["doi"], longer["doi"]]
+    assert [work.ids["doi"] for work, _ in review_records([bare, other]).works] == [
+        bare["doi"],
+        longer["doi"],
+    ]
 
 
 @pytest.mark.parametrize("title", [TITLE, ""])
 def test_a_doubled_hyphen_in_a_doi_is_undone_by_another_record(title):
     records = [{"title": title, "doi": doi} for doi in ("10.5555/a--1", "10.5555/a-1")]
-    assert [work.ids["doi"] for work, _ in merge_records(records)] == ["10.5555/a-1"]
+    assert [work.ids["doi"] for work, _ in review_records(records).works] == ["10.5555/a-1"]
 
 
 def test_the_year_of_an_issue_and_a_given_family_name_count():

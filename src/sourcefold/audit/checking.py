@@ -167,7 +167,11 @@ class Auditor:
         return Audit(references=[each.result() for each in checks], outcomes=outcomes)
 
     async def _look_up(self, checks: list[_Check]) -> None:
-        asked = [(each, scheme, f"{scheme}:{value}") for each in checks for scheme, value in _ids(each.cited)]
+        asked = [
+            (each, scheme, f"{scheme}:{value}")
+            for each in checks
+            for scheme, value in each.cited.hit.ids.items()
+        ]
         able = [name for name in self._named if self._engine.settings.adapter(name).looks_up]
         if not asked or (self._named and not able):
             return
@@ -238,7 +242,3 @@ class Auditor:
 
 def _has_papers(source: type[Source]) -> bool:
     return source.info.kind == "paper"
-
-
-def _ids(cited: Cited) -> list[tuple[str, str]]:
-    return list(cited.hit.ids.items())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,9 +54,9 @@ class ReferenceList(NamedTuple):
     """Of a list that is not in a file format."""
 
 
-def read_references(given: References, encoding: str | None = None) -> ReferenceList:
+def read_references(given: References) -> ReferenceList:
     if isinstance(given, PathLike) or (isinstance(given, str) and _names_a_file(given)):
-        return read_list(load(fspath(given), encoding), fspath(given))
+        return read_list(load(fspath(given)), fspath(given))
     if isinstance(given, str):
         return read_list(given, "line")
     if isinstance(given, bytes | Mapping) or not isinstance(given, Iterable):
@@ -90,7 +91,7 @@ def _names_a_file(text: str) -> bool:
 
 
 def _limited(references: Iterable[Cited], name: str, most: int = MAX_REFERENCES) -> list[Cited]:
-    listed = [each for each, _ in zip(references, range(most + 1), strict=False)]
+    listed = list(islice(references, most + 1))
     if not listed:
         raise UsageError(f"{name} has no references")
     if len(listed) > most:

@@ -33,16 +33,8 @@ def load(path: str, encoding: str | None = None) -> str:
     """The text of a file, or of standard input for `-`, with every line ending as a line feed."""
     data = read_bytes(path)
     refuse_workbook(data, path)
-    try:
-        text = data.decode(encoding or json.detect_encoding(data))
-    except LookupError:
-        raise UsageError(f"unknown encoding {encoding!r}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(
-            f"{path}:{line}: the text is not {error.encoding}; save it as UTF-8, or name its encoding "
-            "(Excel's in Western Europe and the Americas is --encoding cp1252)"
-        ) from None
+    advice = ", or name its encoding (Excel's in Western Europe and the Americas is --encoding cp1252)"
+    text = decoded(data, path, encoding, advice)
     # Exports that were joined into one file have a byte order mark at each seam.
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -50,6 +42,17 @@ def load(path: str, encoding: str | None = None) -> str:
 def refuse_workbook(data: bytes, path: str) -> None:
     if data.startswith(_WORKBOOK):
         raise UsageError(f"{path} is a workbook or an archive; save the sheet as 'CSV UTF-8'")
+
+
+def decoded(data: bytes, path: str, encoding: str | None = None, more_advice: str = "") -> str:
+    try:
+        return data.decode(encoding or json.detect_encoding(data))
+    except LookupError:
+        raise UsageError(f"unknown encoding {encoding!r}") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        problem = f"{path}:{line}: the text is not {error.encoding}"
+        raise UsageError(f"{problem}; save it as UTF-8{more_advice}") from None
 
 
 def read_bytes(path: str) -> bytes:

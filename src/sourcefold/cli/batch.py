@@ -1,13 +1,12 @@
 """`search --queries FILE`: a report for each line, as JSON Lines."""
 
-import json
 import re
 import sys
 from collections import Counter
 from contextlib import aclosing
 from typing import Any
 
-from sourcefold.bibliography.files import read_bytes
+from sourcefold.bibliography.files import decoded, read_bytes
 from sourcefold.cli.bars import progress_bar
 from sourcefold.cli.common import emit, is_terminal, warn, with_client
 from sourcefold.client.asynchronous import AsyncClient
@@ -21,12 +20,7 @@ from sourcefold.text.cleaning import shorten, tidy
 
 def search_file(path: str, options: dict[str, Any], settings: Settings) -> int:
     """Each report is written once it and those before it have come, so an interruption loses none."""
-    data = read_bytes(path)
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}:{line}: the text is not {error.encoding}; save it as UTF-8") from None
+    text = decoded(read_bytes(path), path)
     if not (queries := [line for line in re.split(r"\r\n?|\n", text) if tidy(line)]):
         raise UsageError(f"{path} has no query; give one on each line")
     stdout, statuses = sys.stdout, Counter[Status]()

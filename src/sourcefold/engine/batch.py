@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
+from itertools import islice
 from typing import Any, NamedTuple, cast
 
 from msgspec.structs import asdict, replace
@@ -77,7 +78,7 @@ async def search_each(
 def _listed(queries: Iterable[str]) -> list[str]:
     if isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
         raise UsageError(f"queries must be a list of texts, not {type(queries).__name__}")
-    texts = [text for text, _ in zip(queries, range(MAX_QUERIES + 1), strict=False)]
+    texts = list(islice(queries, MAX_QUERIES + 1))
     if len(texts) > MAX_QUERIES:
         raise UsageError(f"there are more than {MAX_QUERIES:,} queries; split the batch")
     return texts

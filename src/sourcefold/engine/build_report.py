@@ -19,6 +19,7 @@ from sourcefold.runtime.tasks import in_thread
 
 # More candidates than this take long enough to rank that other searches would notice.
 _RANKED_ON_THE_LOOP = 200
+LEFT_OUT_OF_A_REPEAT = "the sources that served this search before were enough"
 
 
 async def build_report(
@@ -87,7 +88,7 @@ def _outcomes(findings: Findings, settings: Settings, *, final: bool) -> list[Ou
     for name in set(names) - known.keys() if final else ():
         reason = "its tier was not reached" if settings.source(name).enabled else "disabled"
         if settings.source(name).enabled and name in first_sources(findings.lanes):
-            reason = "the sources that served this search before were enough"
+            reason = LEFT_OUT_OF_A_REPEAT
         known[name] = Outcome(source=name, status="skipped", notes=(reason,))
     return [outcome for name in names if (outcome := known.get(name))]
 

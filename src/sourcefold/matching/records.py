@@ -46,13 +46,6 @@ class Reviewed(NamedTuple):
     """The likeliest first. There is one for any two works, and none that a decision has settled."""
 
 
-def merge_records(
-    records: Iterable[Record], *, threshold: float = SIMILARITY
-) -> list[tuple[Work, list[int]]]:
-    """The works in order of first appearance, each with its records' indexes in the order of `Work.hits`."""
-    return review_records(records, threshold=threshold, doubts=False).works
-
-
 def review_records(
     records: Iterable[Record],
     decisions: Iterable[Decision] = (),

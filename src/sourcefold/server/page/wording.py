@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sourcefold.engine.build_report import LEFT_OUT_OF_A_REPEAT
 from sourcefold.evidence.explaining import counted, remarks
 from sourcefold.model import ErrorKind, Failure, Outcome, Work
 from sourcefold.report import Report
@@ -37,7 +38,6 @@ _FOR_THE_OWNER = re.compile(
     r"`\w+`|(?<!\S)--[a-z]|\[sources\.|_KEY\b|\b(?:needs?|get) a key\b|^(?:raise|enable|install|only feeds) "
 )
 _SEED = re.compile(r"(?<=no record of )(?:any|1) seed")
-_LEFT_OUT = "the sources that served this search before were enough"
 _PARTS_NAMED = 5
 
 
@@ -56,7 +56,7 @@ def troubles(outcomes: Iterable[Outcome]) -> dict[str, list[str]]:
     """Each cause, with the sources that met it. One that was not waited for may have had better results."""
     sources: dict[str, list[str]] = {}
     for outcome in outcomes:
-        if outcome.fell_short or outcome.status == "cut_off" or _LEFT_OUT in outcome.notes:
+        if outcome.fell_short or outcome.status == "cut_off" or LEFT_OUT_OF_A_REPEAT in outcome.notes:
             sources.setdefault(_trouble(outcome), []).append(outcome.source)
     return sources
 
@@ -91,7 +91,7 @@ def _chip(outcome: Outcome) -> Chip:
 
 
 def _trouble(outcome: Outcome) -> str:
-    if _LEFT_OUT in outcome.notes:
+    if LEFT_OUT_OF_A_REPEAT in outcome.notes:
         return "was not asked, because it gave nothing when this search last ran"
     if outcome.status == "cut_off":
         return f"did not {'finish' if outcome.count else 'answer'} in time"
