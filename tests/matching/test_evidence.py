@@ -110,3 +110,24 @@ def test_two_databases_with_the_same_papers_show_a_typo_but_no_changed_word(word
     ]
     assert not together(*pair)
     assert ([0, 1] in dedupe([*pair, *known])) is expected
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "expected"),
+    [
+        ("rituximab", "ritoximab", True),
+        ("ephemeral", "ehemeral", True),
+        ("microvascular", "macrovascular", False),
+        ("chloride", "chlorine", False),
+        ("prednisolone", "prednisone", False),
+        ("cysteine", "cystine", False),
+        ("methanol", "ethanol", False),
+        ("Australia", "Austria", False),
+    ],
+)
+def test_a_word_that_many_titles_have_shows_a_slip_inside_it_but_no_other_word(usual, rare, expected):
+    others = [{"title": f"Study {n} of {usual} in practice", "authors": [f"Name{n}x"]} for n in range(5)]
+    pair = [PAPER | {"title": f"{TITLE} for {word} users"} for word in (usual, rare)]
+    assert not together(*pair)
+    assert ([0, 1] in dedupe([*pair, *others])) is expected
+    assert [0] in dedupe([pair[0], pair[1] | {"authors": [*PAPER["authors"][:1], "Other, A"]}, *others])

@@ -1,5 +1,7 @@
 """OpenAlex's records of works, as hits."""
 
+from operator import itemgetter
+
 from msgspec import Raw, Struct
 
 from sourcefold.source import (
@@ -187,5 +189,6 @@ def _to_author(authorship: _Authorship) -> Author:
 
 
 def _abstract(positions: dict[str, list[int]]) -> str:
-    placed = sorted((place, word) for word, places in positions.items() for place in places)
-    return plain_abstract(" ".join(word for _, word in placed))
+    placed = [(place, word) for word, places in positions.items() for place in places]
+    placed.sort(key=itemgetter(0))
+    return plain_abstract(" ".join(map(itemgetter(1), placed)))

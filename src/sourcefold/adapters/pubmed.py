@@ -54,7 +54,7 @@ _LONGEST_READING = 500
 _RECORDS_AT_ONCE = 200
 _REACHABLE = 9999
 _LINK_NAMES = {"references": "pubmed_pubmed_refs", "citations": "pubmed_pubmed_citedin"}
-_ERROR = re.compile(rb'<ERROR>|\A\s*\{.*?"ERROR"\s*:', re.S)
+_JSON_ERROR = re.compile(rb'\s*\{.*?"ERROR"\s*:', re.S)
 
 
 class _Warnings(Struct, frozen=True):
@@ -175,7 +175,7 @@ class PubMed(Catalogue):
         if response.status == 400 and b"API key invalid" in response.body:
             raise SourceError("auth", "NCBI does not know this key; correct or remove it")
         super().check(response)
-        if _ERROR.search(response.body):
+        if b"<ERROR>" in response.body or _JSON_ERROR.match(response.body):
             if b"backend failed" in response.body.lower():
                 raise SourceError("unavailable", "PubMed's search is having trouble; try again later")
             raise SourceError("invalid_request", "PubMed rejected the request; check the query")

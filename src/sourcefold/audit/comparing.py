@@ -101,7 +101,7 @@ def _doubt(cited: Hit, theirs: Profile) -> int | None:
     for doubt, blanks in enumerate(_LEFT_ASIDE):
         link = paper_link(ours := Profile(replace(cited, snippet="", **blanks)), theirs)
         # A reworded title is too little to confirm a work, but shows which one was meant.
-        if link and link.across_databases:
+        if link and link.provisional:
             return max(doubt, 1)
         if link:
             # Without its authors, only a title that is the same can stand for a work.

@@ -23,10 +23,11 @@ from sourcefold.bibliography.writers import writer_for
 from sourcefold.formats.account import Account, Input, account_of
 from sourcefold.formats.citations.keys import citation_key
 from sourcefold.formats.wording import counted
+from sourcefold.matching import best_fields
 from sourcefold.matching.grouping import Group, group
 from sourcefold.matching.merging import works_of
 from sourcefold.matching.review import Contradiction, Doubt
-from sourcefold.model import Found, UsageError, Work
+from sourcefold.model import Hit, UsageError, Work
 from sourcefold.text.cleaning import visible
 from sourcefold.text.retractions import says_retracted
 
@@ -48,7 +49,7 @@ class Deduplication:
         self._library_files = 0
         self._library_start = 0
         self._formats: list[FileFormat] = []
-        self._found: list[Found] = []
+        self._hits: list[Hit] = []
         self._groups: list[list[int]] = []
         """The indexes of each work's records, all in order of appearance."""
         self._matched: dict[int, Group] = {}
@@ -81,8 +82,7 @@ class Deduplication:
 
     def match(self, threshold: float, review: ReviewFile | None = None) -> None:
         self._progress("Matching", len(self.entries), None)
-        hits = [as_hit(entry.record) for entry in self.entries]
-        self._found = [Found(hit, "", rank, "") for rank, hit in enumerate(hits, 1)]
+        hits = self._hits = [as_hit(entry.record) for entry in self.entries]
         decisions = review.decisions(self._ids) if review and review.rows else {}
         try:
             groups, self._doubts = group(hits, threshold, list(decisions), review is not None)
@@ -101,12 +101,11 @@ class Deduplication:
     def merged(self, output: Writable, *, origins: bool = False) -> str:
         """The new works. With `origins`, each names the files that have it."""
         new = [each for each in self._groups if not self._in_library(each)]
-        works = self._works([each for each in new if self._needs_work(each)])
         merged: list[Fields] = []
         for indexes in new:
             if len(merged) % _RECORDS_PER_STEP == 0:
                 self._progress("Merging", len(merged), len(new))
-            fields = merged_fields(works.get(indexes[0]), [self.entries[index] for index in indexes], output)
+            fields = merged_fields(self._best(indexes), [self.entries[index] for index in indexes], output)
             if origins:
                 output.add_list(fields, "found_in", distinct([self._file_name(index) for index in indexes]))
             merged.append(fields)
@@ -116,7 +115,7 @@ class Deduplication:
     def groups(self) -> Iterator[Described]:
         """The works that have duplicates, unless all of those are in the library."""
         groups = [each for each in self._groups if len(each) > 1 and self._in_inputs(each)]
-        for work, indexes in works_of(self._found, [self._matched[each[0]] for each in groups]):
+        for work, indexes in works_of(self._hits, [self._matched[each[0]] for each in groups]):
             members = [(self.entries[index], self._file_name(index)) for index in indexes]
             yield described(work, members, self._in_library(sorted(indexes)))
 
@@ -160,20 +159,21 @@ class Deduplication:
 
     @cached_property
     def _all_works(self) -> dict[int, Work]:
-        """A new key depends on the work's id, which is only unique if all works are named together."""
-        return self._works(self._groups)
+        """By the index of the first record. A new key comes from the id, which depends on all works."""
+        return {
+            min(indexes): work
+            for work, indexes in works_of(self._hits, [self._matched[each[0]] for each in self._groups])
+        }
 
-    def _works(self, groups: list[list[int]]) -> dict[int, Work]:
-        """By the index of the first record."""
-        works = works_of(self._found, [self._matched[each[0]] for each in groups])
-        return {min(indexes): work for work, indexes in works}
-
-    def _needs_work(self, indexes: list[int]) -> bool:
+    def _best(self, indexes: list[int]) -> Hit | None:
         """Most records are alone and are written as they were read, so nothing has to be chosen for them."""
-        if len(indexes) > 1:
-            return True
-        hit = self._found[indexes[0]].hit
-        return bool(hit.retracted) or says_retracted(hit.title, True) or says_retracted(hit.title, False)
+        hit = self._hits[indexes[0]]
+        if len(indexes) == 1 and not (
+            hit.retracted or says_retracted(hit.title, True) or says_retracted(hit.title, False)
+        ):
+            return None
+        profiles = best_fields.best_first(self._matched[indexes[0]][0], self._hits)
+        return best_fields.described([(self._hits[index], each) for index, each in profiles.items()])
 
     def _in_inputs(self, indexes: list[int]) -> bool:
         return indexes[0] < self._library_start

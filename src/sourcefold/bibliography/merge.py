@@ -20,7 +20,7 @@ from sourcefold.bibliography.meaning import ids_of, understand
 from sourcefold.bibliography.people import written
 from sourcefold.bibliography.values import PEOPLE, links_in
 from sourcefold.formats.citations.genres import cited_date
-from sourcefold.model import Author, Work
+from sourcefold.model import Author, Description
 
 # Fields that only make sense together come from the same record.
 _GOES_WITH = {
@@ -39,7 +39,7 @@ _RETRACTION_NOTES = ("Retracted", "{Retracted}", ["Retracted"])
 _COMPARED_CHARS = 2000
 
 
-def merged_fields(work: Work | None, members: Sequence[FileRecord], output: Writable) -> Fields:
+def merged_fields(work: Description | None, members: Sequence[FileRecord], output: Writable) -> Fields:
     """Each bibliographic field gets the value closest to `work`'s. The user's own fields keep all values.
 
     A lone record that is not retracted needs no `work`.
@@ -53,7 +53,9 @@ def merged_fields(work: Work | None, members: Sequence[FileRecord], output: Writ
     return fields
 
 
-def _merged(work: Work, members: Sequence[FileRecord], converted: list[Fields], output: Writable) -> Fields:
+def _merged(
+    work: Description, members: Sequence[FileRecord], converted: list[Fields], output: Writable
+) -> Fields:
     best = _values(work)
     ids = [ids_of(member.record) for member in members]
     likeness = [_likeness(member.record | each, best) for member, each in zip(members, ids, strict=True)]
@@ -125,7 +127,7 @@ def _addresses(record: Record, ids: dict[str, str], fields: Fields, file_format:
     return [*named, *links_in(" ".join([*texts, record.get("open_access_url", "")]))]
 
 
-def _values(work: Work) -> dict[str, str]:
+def _values(work: Description) -> dict[str, str]:
     values = {
         "title": work.title,
         "authors": _names(work.authors),

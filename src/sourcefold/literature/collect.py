@@ -22,8 +22,9 @@ from sourcefold.literature.inquiry import (
     whole_number,
 )
 from sourcefold.literature.saved_pages import SavedPages, discard
+from sourcefold.matching.profile import Profile
 from sourcefold.matching.records import collector_paused
-from sourcefold.model import Outcome, UsageError
+from sourcefold.model import Found, Outcome, UsageError
 from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.query.parser import parse
 from sourcefold.report import Report
@@ -31,6 +32,9 @@ from sourcefold.text.secrets import fingerprint
 
 _USUAL = ("pubmed", "europepmc", "openalex", "arxiv", "semantic_scholar")
 _USUAL_MAX, _HIGHEST_MAX = 50_000, 1_000_000
+# So few that no request is late for its turn.
+_READ_AT_ONCE = 50
+_LOOK_AGAIN = 0.1
 
 
 class Tally(NamedTuple):
@@ -103,6 +107,9 @@ class Collection:
         ]
         self._is_resumed = self.has_hits
         self.is_finished = False
+        self._found: list[Found] = []
+        self._profiles: dict[int, Profile] = {}
+        """By the identity of the hit."""
 
     @property
     def has_hits(self) -> bool:
@@ -130,7 +137,10 @@ class Collection:
             asyncio.create_task(each.fetch(lambda: progress(self._tallies()))) for each in self._harvesters
         ]
         try:
-            await asyncio.gather(*tasks)
+            while unfinished := [task for task in tasks if not task.done()]:
+                pause = 0 if self._read_more() else _LOOK_AGAIN
+                for task in (await asyncio.wait(unfinished, timeout=pause))[0]:
+                    task.result()
         finally:
             for task in tasks:
                 task.cancel()
@@ -144,12 +154,23 @@ class Collection:
             Tally(each.name, each.counted.total, each.retrieved, each.remarks) for each in self._harvesters
         ]
 
+    def _read_more(self) -> bool:
+        """Prepare some saved hits for matching, which uses the time that is spent waiting for turns."""
+        found = self._saved.found(len(self._found), _READ_AT_ONCE)
+        self._found += found
+        self._profiles.update((id(each.hit), Profile(each.hit)) for each in found)
+        return bool(found)
+
     async def _report(self) -> Report:
+        while self._read_more():  # noqa: ASYNC110 - it gives way to other tasks, and waits for nothing
+            await asyncio.sleep(0)
         # Pages arrive in any order, so the hits get one that depends only on what they are.
-        found = ranked(
-            sorted(self._saved.found(), key=lambda each: (each.hit.published or "", key_of(each)))[::-1]
-        )
-        works = [work for work, _ in await self._inquiry.merge(found)]
+        self._found.sort(key=lambda each: (each.hit.published or "", key_of(each)), reverse=True)
+        found, self._found = ranked(self._found), []
+        works = [
+            work for work, _ in await self._inquiry.merge(found, lambda hit: self._profiles.pop(id(hit)))
+        ]
+        self._profiles.clear()
         works.sort(key=lambda work: work.published or "", reverse=True)
         outcomes = [each.outcome() for each in self._harvesters]
         notes = []

@@ -17,8 +17,10 @@ from sourcefold.engine.outcome import combined
 from sourcefold.engine.source_task import Mode, SourceTask
 from sourcefold.evidence.receipts import make_receipt
 from sourcefold.matching.merging import merge
+from sourcefold.matching.profile import Profile
 from sourcefold.model import (
     Found,
+    Hit,
     Lookup,
     Outcome,
     PublicationType,
@@ -149,9 +151,11 @@ class Inquiry:
         """One for each source that was asked anything, by name."""
         return [combined(self._outcomes[name]) for name in sorted(self._outcomes)]
 
-    async def merge(self, found: Sequence[Found]) -> list[tuple[Work, list[int]]]:
+    async def merge(
+        self, found: Sequence[Found], profile_of: Callable[[Hit], Profile] = Profile
+    ) -> list[tuple[Work, list[int]]]:
         """Each work, with the indexes of its hits."""
-        return await in_thread(_merged, found, self._engine.settings.ranking.similarity)
+        return await in_thread(_merged, found, self._engine.settings.ranking.similarity, profile_of)
 
     def report(
         self,
@@ -201,9 +205,11 @@ def ranked(found: Iterable[Found]) -> list[Found]:
     return list(distinct.values())
 
 
-def _merged(found: Sequence[Found], similarity: float) -> list[tuple[Work, list[int]]]:
+def _merged(
+    found: Sequence[Found], similarity: float, profile_of: Callable[[Hit], Profile]
+) -> list[tuple[Work, list[int]]]:
     works = []
-    for work, members in merge(found, threshold=similarity):
+    for work, members in merge(found, threshold=similarity, profile_of=profile_of):
         # Sources date one notice differently, and not all of them give its DOI.
         notices = [notice for at in members for notice in found[at].hit.notices]
         distinct = {(each.type, each.doi): each for each in reversed(notices)}

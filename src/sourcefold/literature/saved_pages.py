@@ -80,10 +80,13 @@ class SavedPages:
                 (database.execute(add, (source, encode(job))).fetchone()[0], job) for job in following
             ]
 
-    def found(self) -> list[Found]:
-        decode = msgspec.json.Decoder(Found).decode
+    def found(self, skipped: int, most: int) -> list[Found]:
+        """In the order of saving. No hit is ever deleted, so SQLite numbers them without gaps."""
         with self._explained():
-            return [decode(found) for (found,) in self._database.execute("SELECT found FROM hits")]
+            rows = self._database.execute(
+                "SELECT found FROM hits WHERE rowid > ? ORDER BY rowid LIMIT ?", (skipped, most)
+            )
+            return [msgspec.json.decode(found, type=Found) for (found,) in rows]
 
     def close(self, *, keep: bool) -> None:
         self._database.close()

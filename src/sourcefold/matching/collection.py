@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
-from sourcefold.matching.agreement import same_place
+from sourcefold.matching.agreement import same_place, team_agreement
 from sourcefold.matching.authors_and_venues import same_venue
-from sourcefold.matching.likeness import Likeness, likeness, own_words, swap_a_word
+from sourcefold.matching.likeness import Likeness, likeness, own_words, slipped, swap_a_word
 from sourcefold.matching.profile import Profile
 from sourcefold.text.identifiers import without_page_view
 
@@ -15,6 +15,8 @@ from sourcefold.text.identifiers import without_page_view
 _WELL_KNOWN = 20
 # A name that accounts for fewer of a venue's matches is a paper that appeared twice, or a slip.
 _USUAL_SHARE = 0.05
+# A word that is a keystroke away from one that so many times as many titles have is a typo of it.
+_TIMES_AS_USUAL = 5
 
 
 def mark_recurring(profiles: Sequence[Profile]) -> None:
@@ -102,16 +104,19 @@ class Venues:
                 self._partners[second].add(first)
 
     def list_one_paper(self, a: Profile, b: Profile) -> bool:
-        """Whether two databases that match on most papers of a venue have reworded or mistyped one."""
+        """Whether one title has a typo, or two databases that match on most papers of a venue reword it."""
+        if slip := slipped(a.title, b.title):
+            rarer, usual = sorted(self._counts[1][word] for word in slip)
+            if usual >= _TIMES_AS_USUAL * rarer and team_agreement(a, b) >= 0.75:
+                return True
         if not (names := _names(a, b)) or self._together[names] < _WELL_KNOWN:
             return False
         listed, uses = self._counts
         own = own_words(a.title, b.title), own_words(b.title, a.title)
-        # A typo is a word that no other title has, in the place of one that is known.
+        # A word that no other title has, in the place of one that is known, is a typo too.
         unknown = [any(uses[word] == 1 for word in words) for words in own]
-        if "non" in own[0] | own[1] or (
-            all(own) and swap_a_word(a.title, b.title) and unknown[0] == unknown[1]
-        ):
+        changed = all(own) and swap_a_word(a.title, b.title) and unknown[0] == unknown[1]
+        if "non" in own[0] | own[1] or (changed and not (slip and unknown[0])):
             return False
         return self._together[names] >= 0.8 * min(listed[name] for name in names)
 

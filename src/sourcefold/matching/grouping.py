@@ -1,6 +1,6 @@
 """From links between pairs of hits to groups that hold no contradiction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
 from sourcefold.matching.blocking import candidates
@@ -22,14 +22,18 @@ type Group = tuple[dict[int, Profile], list[Join]]
 
 
 def group(
-    hits: Sequence[Hit], threshold: float, decisions: Sequence[Decision] = (), doubts: bool = False
+    hits: Sequence[Hit],
+    threshold: float,
+    decisions: Sequence[Decision] = (),
+    doubts: bool = False,
+    profile_of: Callable[[Hit], Profile] = Profile,
 ) -> tuple[list[Group], list[Doubt]]:
     """The hits of each work. Every choice goes by content, so the order of `hits` does not matter."""
     if not 0 < threshold <= 1:
         raise UsageError(f"threshold must be above 0 and at most 1, not {threshold}")
     verdict = Verdict(len(hits), decisions)
     copies = _copies(hits)
-    profiles = [Profile(hits[indexes[0]]) for indexes in copies]
+    profiles = [profile_of(hits[indexes[0]]) for indexes in copies]
     for revise in (mark_recurring, correct_dois, correct_pages, pool_isbns):
         revise(profiles)
     # In order, so that neighbouring comparisons find their profiles in the processor's cache.
@@ -64,13 +68,11 @@ def _joins(
         for a, b in pairs
         if (link := link_between(profiles[a], profiles[b], threshold)) and unmatchable.isdisjoint((a, b))
     ]
-    venues = Venues(
-        profiles, ((profiles[a], profiles[b]) for a, b, link in found if not link.across_databases)
-    )
+    venues = Venues(profiles, ((profiles[a], profiles[b]) for a, b, link in found if not link.provisional))
     links = sorted(
         (-link.strength, (a, b, link.reason))
         for a, b, link in found
-        if not link.across_databases or venues.list_one_paper(profiles[a], profiles[b])
+        if not link.provisional or venues.list_one_paper(profiles[a], profiles[b])
     )
     for a, b, reason in Forest(profiles, list(map(len, copies)), Judge(venues, threshold)).grow(links):
         yield copies[a][0], copies[b][0], reason

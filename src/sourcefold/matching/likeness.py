@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from sourcefold.matching.alphabet import plain_words
-from sourcefold.matching.spelling import as_symbol, is_respelling, look_alike
+from sourcefold.matching.spelling import as_symbol, is_respelling, is_slip, look_alike
 from sourcefold.matching.titles import FILLER, FORM_WORDS, Title
 from sourcefold.text.patterns import regex
 
@@ -80,6 +80,12 @@ def confusable(a: Title, b: Title) -> bool:
     if len(only_a) == len(only_b) == 1:
         return look_alike(*only_a, *only_b) and exchange_a_word(a, b)
     return only_a | only_b == {"non"}
+
+
+def slipped(a: Title, b: Title) -> set[str]:
+    """The two forms of a word, if the titles differ in nothing else and one looks like a typo."""
+    only_a, only_b = own_words(a, b), own_words(b, a)
+    return only_a | only_b if len(only_a) == len(only_b) == 1 and is_slip(*only_a, *only_b) else set()
 
 
 def lengthens_last_phrase(a: Title, b: Title) -> bool:

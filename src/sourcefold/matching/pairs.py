@@ -5,9 +5,9 @@ from typing import NamedTuple
 from sourcefold.matching.agreement import author_agreement, same_place, team_agreement
 from sourcefold.matching.collection import Venues
 from sourcefold.matching.entries import instalments, nearness
-from sourcefold.matching.evidence import ENOUGH, weigh
+from sourcefold.matching.evidence import CHANGED_WORD, ENOUGH, weigh
 from sourcefold.matching.identifiers import identifier_link, identifiers_conflict
-from sourcefold.matching.likeness import Likeness, exchange_a_word, likeness, overlap
+from sourcefold.matching.likeness import Likeness, exchange_a_word, likeness, overlap, slipped
 from sourcefold.matching.profile import Link, Profile
 from sourcefold.matching.stories import copy_link, same_story, stories_conflict
 from sourcefold.matching.vetoes import bibliographic_conflict, unconfirmed, years_conflict
@@ -46,7 +46,13 @@ def paper_link(a: Profile, b: Profile) -> Link | None:
     found = weigh(a, b)
     points = sum(found.values())
     enough = points >= ENOUGH and not unconfirmed(a, b, found)
-    if not (enough or (not versions and _reworded(a, b))) or bibliographic_conflict(a, b):
+    may_be_typo = (
+        points >= ENOUGH
+        and CHANGED_WORD in found
+        and team_agreement(a, b) >= 0.75
+        and slipped(a.title, b.title)
+    )
+    if not (enough or (not versions and (may_be_typo or _reworded(a, b)))) or bibliographic_conflict(a, b):
         return None
     reason, *rest = found
     fields = ["authors"] if author_agreement(a, b) else []
@@ -60,8 +66,10 @@ def paper_link(a: Profile, b: Profile) -> Link | None:
 
 def _reworded(a: Profile, b: Profile) -> bool:
     """Whether two databases may have one team's paper of one year in slightly different words."""
-    if a.recurring or b.recurring or a.hit.venue == b.hit.venue or not a.same_year(b):
+    if a.hit.venue == b.hit.venue or not a.same_year(b):
         return False
+    if a.recurring or b.recurring:
+        return a.title.key == b.title.key and team_agreement(a, b) == 1
     return team_agreement(a, b) >= 0.5 and overlap(a.title, b.title) >= 0.6
 
 
@@ -94,4 +102,4 @@ class Judge(NamedTuple):
         ):
             return False
         link = link_between(a, b, self.threshold)
-        return link is None or (link.across_databases and not self.venues.list_one_paper(a, b))
+        return link is None or (link.provisional and not self.venues.list_one_paper(a, b))

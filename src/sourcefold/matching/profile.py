@@ -44,8 +44,8 @@ class Link(NamedTuple):
 
     strength: int
     reason: str
-    across_databases: bool = False
-    """The link counts only if the two venues are two databases' names for the same one."""
+    provisional: bool = False
+    """The link counts only if the other records show a typo, or two databases that reword titles."""
 
 
 IDENTIFIED = 1000

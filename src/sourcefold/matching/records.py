@@ -10,7 +10,7 @@ from sourcefold.matching.grouping import group
 from sourcefold.matching.merging import works_of
 from sourcefold.matching.review import Decision, Doubt
 from sourcefold.matching.stories import SIMILARITY
-from sourcefold.model import Author, Found, Hit, Kind, PaperType, UsageError, Work
+from sourcefold.model import Author, Hit, Kind, PaperType, UsageError, Work
 from sourcefold.text.authors import split_authors
 from sourcefold.text.cleaning import plain, tidy
 from sourcefold.text.dates import parse_date
@@ -60,7 +60,7 @@ def review_records(
     with collector_paused():
         hits = _hits(records)
         groups, doubtful = group(hits, threshold, list(decisions), doubts)
-        works = works_of([Found(hit, "", rank, "") for rank, hit in enumerate(hits, 1)], groups)
+        works = works_of(hits, groups)
         return Reviewed(sorted(works, key=lambda merged: min(merged[1])), doubtful)
 
 

@@ -51,6 +51,18 @@ def is_respelling(a: str, b: str) -> bool:
     return abs(len(a) - len(b)) <= 3 and not _forms(a).isdisjoint(_forms(b))
 
 
+def is_slip(a: str, b: str) -> bool:
+    """Whether two long words are one keystroke apart, and not at an end, where real words differ so.
+
+    Microvascular and macrovascular differ at the start, chloride and chlorine at the end.
+    """
+    from rapidfuzz.distance import OSA
+
+    start = 2 if len(a) == len(b) else 1
+    is_inside = a[:start] == b[:start] and a[-3:] == b[-3:]
+    return is_inside and min(len(a), len(b)) >= 8 and (a + b).isalpha() and OSA.distance(a, b) == 1
+
+
 def look_alike(a: str, b: str) -> bool:
     from rapidfuzz.fuzz import ratio
 

@@ -10,7 +10,7 @@ from sourcefold.matching.agreement import (
 )
 from sourcefold.matching.authors_and_venues import number
 from sourcefold.matching.evidence import CHANGED_WORD, Findings
-from sourcefold.matching.likeness import Likeness, confusable, likeness, swap_a_word
+from sourcefold.matching.likeness import Likeness, confusable, likeness, slipped, swap_a_word
 from sourcefold.matching.marks import signs_conflict
 from sourcefold.matching.numerals import ROMAN
 from sourcefold.matching.profile import Profile
@@ -46,7 +46,8 @@ def unconfirmed(a: Profile, b: Profile, found: Findings) -> bool:
         return titles < Likeness.RESPELLED and authors is not None and authors < 0.5
     if a.preprint != b.preprint and titles <= Likeness.EXTENDED:
         companions = confusable(first, second) or ("a large team" not in found and swap_a_word(first, second))
-        return not authors or (companions and (abstract_agreement(a, b) or 0) < 0.9)
+        is_typo = "a large team" in found and slipped(first, second)
+        return not authors or (companions and not is_typo and (abstract_agreement(a, b) or 0) < 0.9)
     one_is_a_part = titles < Likeness.SAME and bool(first.marks.parts) != bool(second.marks.parts)
     return CHANGED_WORD in found or one_is_a_part
 
