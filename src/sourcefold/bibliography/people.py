@@ -59,7 +59,9 @@ def read_name(text: str) -> Author:
 
 def read_names(texts: Iterable[str]) -> list[Author]:
     """The names of a tagged record. Among names with commas, one without is an organisation's."""
-    authors = [read_name(name) for text in texts for name in _SEMICOLON.split(plain(text)) if name]
+    # An entity ends in a semicolon too.
+    listed = (_SEMICOLON.split(plain(text)) if ";" in text else (text,) for text in texts)
+    authors = [author for names in listed for name in names if (author := read_name(name)).name]
     if not any(author.family for author in authors):
         return authors
     return [

@@ -19,6 +19,7 @@ from sourcefold.bibliography.values import DOI
 from sourcefold.formats.citations import ris
 from sourcefold.text.cleaning import tidy
 
+_MAY_HOLD_AN_ID = ("U1", "C3", "C5", "M3", "L3", "C2", "AN")
 _BARE_PMID = {
     "C2": re.compile("scopus"),
     "C5": re.compile("embase|^medline$"),
@@ -85,6 +86,8 @@ class Ris(Tagged, Writable):
 
     def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
         yield from super().meanings(fields)
+        if fields.keys().isdisjoint(("L1", "L2", *_MAY_HOLD_AN_ID)):
+            return
         database = " ".join([*fields.get("DB", ()), *fields.get("DP", ())]).lower()
         # In a database's export, L2 leads to a library's subscription and not to a free copy.
         subscribed = database or any("ovidweb" in link for link in fields.get("L2", ()))
@@ -93,7 +96,7 @@ class Ris(Tagged, Writable):
         # RIS has no tag for a PubMed id, and had none for a DOI. Each program has its own place for them.
         bare = [tag for tag, databases in _BARE_PMID.items() if databases.search(database)]
         named = []
-        for tag in ("U1", "C3", "C5", "M3", "L3", "C2", "AN"):
+        for tag in _MAY_HOLD_AN_ID:
             for value in reversed(fields.get(tag, ())):
                 if value.isdigit():
                     named += [f"pmid:{value}"] * (tag in bare)

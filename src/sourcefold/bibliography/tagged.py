@@ -123,18 +123,22 @@ class Tagged(FileFormat):
 
     def meanings(self, fields: Fields) -> Iterator[tuple[str, str, Any]]:
         people_read = set()
-        for tag, slot in self._tags_of(fields).items():
-            if slot == DETAIL or slot in people_read or not any(values := fields.get(tag, ())):
+        tags = self._tags_of(fields)
+        for tag in filter(fields.__contains__, tags):
+            slot, values = tags[tag], fields[tag]
+            if slot == DETAIL or slot in people_read or not any(values):
                 continue
             if slot in PEOPLE:
                 people_read.add(slot)
                 yield from self._people(slot, tag, fields)
+            elif len(values) == 1:
+                yield slot, tag, values[0]
             elif len(values := distinct([value for value in values if value])) > 1 and slot in _ONE_VALUE:
                 # Without its name, the field does not count as understood, and so the others are kept too.
                 yield slot, "", values[0]
             else:
                 yield slot, tag, ("; " if slot == "publisher" else "\n").join(values)
-        if not any(self.tags.get(tag) == "doi" for tag in fields):
+        if "doi" not in map(self.tags.get, fields):
             yield "named_ids", "", "\n".join(link for tag in self.link_tags for link in fields.get(tag, ()))
         if notes_retraction(*fields.get(self.retraction_tag, ())):
             yield "retracted", "", "true"
