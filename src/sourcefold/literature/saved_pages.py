@@ -89,6 +89,8 @@ class SavedPages:
             return [msgspec.json.decode(found, type=Found) for (found,) in rows]
 
     def close(self, *, keep: bool) -> None:
+        # Closing would first force all of the file onto the disk.
+        self._database.setconfig(sqlite3.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, not keep)
         self._database.close()
         if not keep:
             remove(self.path)

@@ -1,6 +1,8 @@
 """From links between pairs of hits to groups that hold no contradiction."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from operator import attrgetter
 
 from sourcefold.matching.blocking import candidates
@@ -11,8 +13,9 @@ from sourcefold.matching.profile import Profile
 from sourcefold.matching.review import Decision, Doubt, Verdict
 from sourcefold.model import Hit, UsageError
 
+_title_and_link = attrgetter("title", "url")
 _texts = attrgetter(
-    *("title", "url", "kind", "snippet", "text", "published", "issued", "venue", "entry_id"),
+    *("kind", "snippet", "text", "published", "issued", "venue", "entry_id"),
     *("publisher_url", "open_access_url", "type", "volume", "issue", "pages", "edition"),
 )
 
@@ -80,17 +83,20 @@ def _joins(
 
 def _copies(hits: Sequence[Hit]) -> list[list[int]]:
     """The indexes of hits that are alike in all that matching reads, in groups that are sorted by content."""
-    alike: dict[tuple[object, ...], list[int]] = {}
-    for index, hit in enumerate(hits):
-        names = tuple([(each.name, each.family or "") for each in hit.authors]) if hit.authors else ()
-        ids = tuple(sorted(hit.ids.items())) if hit.ids else ()
-        key = (
-            *[text or "" for text in _texts(hit)],
-            hit.link_is_shared,
-            hit.isbns,
-            hit.related_dois,
-            names,
-            ids,
-        )
-        alike.setdefault(key, []).append(index)
-    return [alike[key] for key in sorted(alike)]
+    copies = []
+    heads = list(map(_title_and_link, hits))
+    for _, similar in groupby(sorted(range(len(hits)), key=heads.__getitem__), heads.__getitem__):
+        if len(indexes := list(similar)) == 1:
+            copies.append(indexes)
+            continue
+        alike = defaultdict(list)
+        for index in indexes:
+            alike[_content(hits[index])].append(index)
+        copies += map(alike.__getitem__, sorted(alike))
+    return copies
+
+
+def _content(hit: Hit) -> tuple[object, ...]:
+    names = tuple([(each.name, each.family or "") for each in hit.authors])
+    texts = [text or "" for text in _texts(hit)]
+    return *texts, hit.link_is_shared, hit.isbns, hit.related_dois, names, tuple(sorted(hit.ids.items()))
