@@ -1,5 +1,6 @@
 """Pacing, quotas, retries and cool-downs. Only lower bounds on time are asserted."""
 
+import asyncio
 import json
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from itertools import pairwise
 
 import pytest
 
-from sourcefold.limits.rate import Go, Limits, RateRecord, Wait
+from sourcefold import AsyncClient
+from sourcefold.limits.rate import Go, Limits, RateLimiter, RateRecord, Wait
 from support.redis import RedisServer
 from support.server import Reply, closed_port_url
 from support.upstreams import answer, loopback_config, serve, statuses
@@ -26,6 +28,22 @@ def test_request_starts_are_spaced_retries_included(server, connect):
     assert [client.search(f"otters {n}", sources="tavily").status for n in range(3)] == ["ok"] * 3
     assert len(server.requests) == 4
     assert min(gaps(server)) >= 0.25
+
+
+async def test_requests_stay_apart_though_the_process_stalls_after_a_turn_is_given(server, monkeypatch):
+    ask, stalls = RateLimiter._ask, [0.5]
+
+    async def ask_and_stall(*arguments, **options):
+        verdict = await ask(*arguments, **options)
+        if isinstance(verdict, Go) and stalls:
+            time.sleep(stalls.pop())
+        return verdict
+
+    monkeypatch.setattr(RateLimiter, "_ask", ask_and_stall)
+    serve(server, "tavily")
+    async with AsyncClient(loopback_config(server.url, {"tavily": {"min_interval": 0.3}})) as client:
+        await asyncio.gather(*(client.search(f"otters {n}", sources="tavily") for n in range(2)))
+    assert gaps(server)[0] >= 0.15
 
 
 def test_arxiv_and_its_harvester_share_one_gate(server, connect):

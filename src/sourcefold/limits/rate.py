@@ -186,7 +186,7 @@ class RateLimiter:
         self._background = resources.background
         self._amend = partial(amend, resources.store, key, RateRecord)
         self._fails_closed = fails_closed
-        self._free_at = -inf
+        self._free_at = self._last_sent = -inf
         # With no interval to say how long a wait will be, our own requests queue here, not in the store.
         unpaced = limits.concurrency if not limits.interval else None
         self._own_queue = asyncio.Semaphore(unpaced) if unpaced else nullcontext()
@@ -210,7 +210,8 @@ class RateLimiter:
                 yield
                 answered = True
             except SourceError as error:
-                unsent = not error.connected
+                if unsent := not error.connected:
+                    self._last_sent = -inf
                 raise
             finally:
                 if (
@@ -254,6 +255,10 @@ class RateLimiter:
         if isinstance(verdict, Failure):
             self._free_at = max(self._free_at, clock() + min(verdict.retry_after or 0.0, _LONGEST_LEASE))
             raise Refusal.of(verdict)
+        # A process that stalled after it was given a turn would send that request and the next together.
+        self._last_sent = max(self._last_sent + self._limits.interval, clock())
+        if (early := self._last_sent - clock()) > 0:
+            await asyncio.sleep(early)
         deadline.paced = paced_before + clock() - began
         deadline.turns.granted = True
 
