@@ -31,7 +31,7 @@ def test_request_starts_are_spaced_retries_included(server, connect):
 
 
 async def test_requests_stay_apart_though_the_process_stalls_after_a_turn_is_given(server, monkeypatch):
-    ask, stalls = RateLimiter._ask, [0.5]
+    ask, stalls = RateLimiter._ask, [0.8, 0]
 
     async def ask_and_stall(*arguments, **options):
         verdict = await ask(*arguments, **options)
@@ -42,8 +42,9 @@ async def test_requests_stay_apart_though_the_process_stalls_after_a_turn_is_giv
     monkeypatch.setattr(RateLimiter, "_ask", ask_and_stall)
     serve(server, "tavily")
     async with AsyncClient(loopback_config(server.url, {"tavily": {"min_interval": 0.3}})) as client:
-        await asyncio.gather(*(client.search(f"otters {n}", sources="tavily") for n in range(2)))
-    assert gaps(server)[0] >= 0.15
+        await asyncio.gather(*(client.search(f"otters {n}", sources="tavily") for n in range(3)))
+    assert len(server.requests) == 3
+    assert min(gaps(server)) >= 0.15
 
 
 def test_arxiv_and_its_harvester_share_one_gate(server, connect):
