@@ -62,7 +62,7 @@ def score(records: Sequence[Record], groups: Groups) -> Accuracy:
 
 
 def run_sourcefold(records: Sequence[Record]) -> tuple[Groups, float]:
-    from sourcefold.matching.records import dedupe
+    from sourcefold import dedupe
 
     plain = unlabelled(records)
     start = time.process_time()
@@ -196,10 +196,10 @@ def report_accuracy(names: Sequence[str], peer: str | None) -> None:
 
 def review(records: Sequence[Record]) -> tuple[int, int, int]:
     """The doubtful pairs, the true pairs missed, and how many of those a "same" in the list would join."""
-    from sourcefold.matching.records import review_records
+    from sourcefold import dedupe, doubtful_pairs
 
-    works, doubtful = review_records(unlabelled(records))
-    work_of = {index: number for number, (_, indexes) in enumerate(works) for index in indexes}
+    works, doubtful = dedupe(unlabelled(records)), doubtful_pairs(unlabelled(records))
+    work_of = {index: number for number, indexes in enumerate(works) for index in indexes}
     asked = {frozenset((work_of[each.first], work_of[each.second])) for each in doubtful}
     clusters = defaultdict(list)
     for index, record in enumerate(records):
@@ -273,8 +273,8 @@ def report_scaling() -> None:
 
 
 def report_search() -> None:
+    from sourcefold.bibliography.records import hit_from_record
     from sourcefold.matching.merging import merge
-    from sourcefold.matching.records import hit_from_record
     from sourcefold.model import Found
 
     print("| hits merged | ms |\n|---|---|")

@@ -8,8 +8,8 @@ from sourcefold import UsageError
 from sourcefold.audit.lists import entries_in
 from sourcefold.audit.parsing import WrittenReference
 from sourcefold.audit.references import read_references
+from sourcefold.bibliography.records import hit_from_record
 from sourcefold.matching.authors_and_venues import surnames
-from sourcefold.matching.records import hit_from_record
 
 TITLE = "Kelp forests and sea otters"
 STYLES = [

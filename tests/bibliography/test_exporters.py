@@ -8,7 +8,7 @@ import pytest
 
 from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.bibliography.meaning import as_hit
-from sourcefold.matching.records import hit_from_record
+from sourcefold.bibliography.records import hit_from_record
 from support.dedupe import dedupe, lines, rows
 from support.shared import CORPORA, ROOT
 

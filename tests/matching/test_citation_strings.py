@@ -2,7 +2,7 @@
 
 import pytest
 
-from sourcefold.matching.records import dedupe
+from sourcefold import dedupe
 
 TITLE = "Efficient sampling of skewed streams in sensor networks"
 PAPER = {

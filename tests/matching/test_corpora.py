@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from sourcefold import dedupe
 from sourcefold.matching import grouping
 from sourcefold.matching.pairs import Judge
-from sourcefold.matching.records import dedupe
 from support.shared import ROOT
 
 benchmark = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "dedup.py")))

@@ -1,7 +1,9 @@
 import pytest
 
-from sourcefold.matching.records import dedupe, hit_from_record, review_records
+from sourcefold import dedupe
+from sourcefold.bibliography.records import hit_from_record
 from sourcefold.model import UsageError
+from support.works import review_records
 
 TITLE = "Sleep restriction impairs glucose tolerance in healthy adults"
 PAPER = {

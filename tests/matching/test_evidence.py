@@ -2,8 +2,10 @@
 
 import pytest
 
-from sourcefold.matching.records import dedupe, hit_from_record, review_records
+from sourcefold import dedupe
+from sourcefold.bibliography.records import hit_from_record
 from sourcefold.watch.events import change, facts_of
+from support.works import review_records
 
 TITLE = "Efficient sampling of skewed streams in wireless sensor networks"
 PAPER = {"title": TITLE, "authors": ["Alpha, A.", "Schregel, B."], "year": 2019, "venue": "Data Systems"}

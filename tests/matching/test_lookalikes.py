@@ -5,10 +5,11 @@ from itertools import permutations
 
 import pytest
 
+from sourcefold import dedupe
 from sourcefold.matching.merging import merge
-from sourcefold.matching.records import dedupe, review_records
 from sourcefold.model import Author, Found, Hit
 from support.upstreams import loopback_config, serve
+from support.works import review_records
 
 TITLE = "Sediment transport in braided rivers after wildfire"
 TEAM = ["Alpha, A.", "Beta, B.", "Gamma, C."]

@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from sourcefold.matching.records import review_records
 from sourcefold.matching.review import Contradiction, Decision
 from sourcefold.model import UsageError
+from support.works import review_records
 
 TITLE = "Sediment transport in braided rivers after wildfire"
 PAPER = {"title": TITLE, "authors": ["Alpha, A.", "Beta, B."], "year": 2020, "venue": "Rivers"}

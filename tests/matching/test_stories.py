@@ -2,7 +2,7 @@
 
 import pytest
 
-from sourcefold.matching.records import dedupe
+from sourcefold import dedupe
 
 HEADLINE = "Central bank raises interest rate as inflation persists"
 TEXT = (

@@ -14,7 +14,7 @@ from sourcefold.audit.lists import entries_in
 from sourcefold.audit.parsing import MAX_ENTRY_CHARS, WrittenReference, is_dated
 from sourcefold.bibliography.file_format import FileFormat, FileProblem, FileRecord
 from sourcefold.bibliography.files import format_of, load, records_in
-from sourcefold.matching.records import hit_from_record
+from sourcefold.bibliography.records import hit_from_record
 from sourcefold.model import Hit, UsageError, Work
 from sourcefold.text.cleaning import shorten, tidy
 from sourcefold.text.identifiers import ids_in_url

@@ -21,9 +21,9 @@ from sourcefold.bibliography.file_format import (
 from sourcefold.bibliography.headings import headings_by_slot
 from sourcefold.bibliography.meaning import IDS, as_work, spelled_out
 from sourcefold.bibliography.people import read_name
+from sourcefold.bibliography.records import author_from
 from sourcefold.bibliography.values import PEOPLE
 from sourcefold.formats.citations import csl
-from sourcefold.matching.records import author_from
 from sourcefold.model import Author, UsageError
 from sourcefold.text.names import has_parts
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from sourcefold.matching import records as matching
-from sourcefold.matching.records import Record
+from sourcefold.bibliography.records import Record, hit_from_record
+from sourcefold.matching.grouping import group
 from sourcefold.matching.review import Decision, Doubt
 from sourcefold.matching.stories import SIMILARITY
-from sourcefold.model import UsageError
+from sourcefold.model import Hit, UsageError
+from sourcefold.runtime.garbage import collector_paused
 
 
 def dedupe(
@@ -23,14 +24,7 @@ def dedupe(
     above 0 and up to 1, from which two news stories or pages are copies. Each of `decisions` is two
     indexes and whether they are one work. The library's indexes follow those of `records`.
     """
-    own = _listed("records", records)
-    both = own + _listed("against", against)
-    if decided := _decisions(decisions):
-        works = matching.review_records(both, decided, threshold=threshold, doubts=False).works
-        groups = [sorted(indexes) for _, indexes in works]
-    else:
-        groups = matching.dedupe(both, threshold=threshold)
-    return [group for group in groups if group[-1] < len(own)]
+    return _matched(records, against, threshold, decisions, doubts=False)[0]
 
 
 def doubtful_pairs(
@@ -41,22 +35,44 @@ def doubtful_pairs(
     decisions: Iterable[tuple[int, int, bool]] = (),
 ) -> list[Doubt]:
     """The pairs that `dedupe` keeps apart, given the same arguments, but that may be one work."""
-    own = _listed("records", records)
-    both = own + _listed("against", against)
-    works, doubts = matching.review_records(both, _decisions(decisions), threshold=threshold)
-    return about_new_works(doubts, (indexes for _, indexes in works), len(own))
+    return _matched(records, against, threshold, decisions, doubts=True)[1]
+
+
+def _matched(
+    records: Iterable[Record],
+    library: Iterable[Record],
+    threshold: float,
+    decisions: Iterable[object],
+    *,
+    doubts: bool,
+) -> tuple[list[list[int]], list[Doubt]]:
+    with collector_paused():
+        own = _hits("records", records)
+        matched, doubtful = group(own + _hits("against", library), threshold, _decisions(decisions), doubts)
+        groups = sorted(sorted(members) for members, _ in matched)
+        # The collector would otherwise go through every profile as soon as it runs again.
+        del matched
+    return [each for each in groups if each[-1] < len(own)], doubtful and about_new_works(
+        doubtful, groups, len(own)
+    )
 
 
 def about_new_works(doubts: list[Doubt], groups: Iterable[list[int]], library_start: int) -> list[Doubt]:
     """Whether two works that the library has are one changes nothing in the result."""
-    known = {index for group in groups if max(group) >= library_start for index in group}
+    known = {index for each in groups if max(each) >= library_start for index in each}
     return [doubt for doubt in doubts if not (doubt.first in known and doubt.second in known)]
 
 
-def _listed(name: str, records: Iterable[Record]) -> list[Record]:
+def _hits(name: str, records: Iterable[Record]) -> list[Hit]:
     if isinstance(records, str | Mapping) or not isinstance(records, Iterable):
         raise UsageError(f"{name} must be a list of mappings, not {type(records).__name__}")
-    return list(records)
+    hits = []
+    for index, record in enumerate(records):
+        if not isinstance(record, Mapping):
+            place = f"record {index}" if name == "records" else f"record {index} of {name}"
+            raise UsageError(f"{place} must be a mapping, not {type(record).__name__}")
+        hits.append(hit_from_record(record))
+    return hits
 
 
 def _decisions(decisions: Iterable[object]) -> list[Decision]:

@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 from sourcefold.bibliography.file_format import Record
 from sourcefold.bibliography.people import written
+from sourcefold.bibliography.records import hit_from_record
 from sourcefold.bibliography.values import DATE_FOR_A_RANGE, DOI, KINDS, PEOPLE, clean
-from sourcefold.matching.records import hit_from_record
 from sourcefold.model import Hit, PaperType, Work
 from sourcefold.text.cleaning import plain, tidy
 from sourcefold.text.identifiers import clean_ids

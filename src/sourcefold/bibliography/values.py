@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from sourcefold.bibliography.people import read_byline
+from sourcefold.bibliography.records import isbns_in
 from sourcefold.formats.citations.genres import GENRES
-from sourcefold.matching.records import isbns_in
 from sourcefold.model import Author, Kind
 from sourcefold.text.cleaning import fold, tidy
 from sourcefold.text.dates import parse_date

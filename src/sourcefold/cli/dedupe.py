@@ -76,7 +76,7 @@ def command(
     from sourcefold.cli.bars import progress_bar
     from sourcefold.config import load
     from sourcefold.formats.account import account_file, summary_lines
-    from sourcefold.matching.records import collector_paused
+    from sourcefold.runtime.garbage import collector_paused
     from sourcefold.store.files import save
     from sourcefold.text.cleaning import visible
 

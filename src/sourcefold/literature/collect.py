@@ -23,11 +23,11 @@ from sourcefold.literature.inquiry import (
 )
 from sourcefold.literature.saved_pages import SavedPages, discard
 from sourcefold.matching.profile import Profile
-from sourcefold.matching.records import collector_paused
 from sourcefold.model import Found, Outcome, UsageError
 from sourcefold.query.arguments import Criteria, make_search
 from sourcefold.query.parser import parse
 from sourcefold.report import Report
+from sourcefold.runtime.garbage import collector_paused
 from sourcefold.text.secrets import fingerprint
 
 _USUAL = ("pubmed", "europepmc", "openalex", "arxiv", "semantic_scholar")

@@ -1,16 +1,10 @@
-"""Duplicate detection for bibliographic records that are plain mappings."""
+"""A bibliographic record that is a plain mapping, as a hit."""
 
-import gc
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, NamedTuple, cast, get_args
+from collections.abc import Mapping
+from typing import Any, cast, get_args
 
-from sourcefold.matching.grouping import group
-from sourcefold.matching.merging import works_of
-from sourcefold.matching.review import Decision, Doubt
-from sourcefold.matching.stories import SIMILARITY
-from sourcefold.model import Author, Hit, Kind, PaperType, UsageError, Work
+from sourcefold.model import Author, Hit, Kind, PaperType
 from sourcefold.text.authors import split_authors
 from sourcefold.text.cleaning import plain, tidy
 from sourcefold.text.dates import parse_date
@@ -26,42 +20,6 @@ _PAPER_TYPES = get_args(PaperType)
 _YEAR = regex(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)", re.A)
 _ISBN = regex(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])", re.A)
 _BARE_LINK = regex(r"[\w.-]+\.[a-z]{2,}/")
-
-
-def dedupe(records: Iterable[Record], *, threshold: float = SIMILARITY) -> list[list[int]]:
-    """The indexes of `records`, grouped by work. Every index is in exactly one group.
-
-    A record may have `title`, `authors`, `year`, `venue`, `volume`, `issue`, `pages`, `abstract`,
-    `url`, `doi`, `arxiv`, `pmid`, `pmcid`, `isbn`, `edition` and `type`. `threshold` is the similarity,
-    above 0 and up to 1, from which two news stories or pages are copies.
-    """
-    with collector_paused():
-        return sorted(sorted(members) for members, _ in group(_hits(records), threshold)[0])
-
-
-class Reviewed(NamedTuple):
-    works: list[tuple[Work, list[int]]]
-    """In order of first appearance, each with its records' indexes in the order of `Work.hits`."""
-    doubtful: list[Doubt]
-    """The likeliest first. There is one for any two works, and none that a decision has settled."""
-
-
-def review_records(
-    records: Iterable[Record],
-    decisions: Iterable[Decision] = (),
-    *,
-    threshold: float = SIMILARITY,
-    doubts: bool = True,
-) -> Reviewed:
-    """The works, given a person's `decisions`, and with `doubts` the pairs left for a person to decide.
-
-    A decision overrules all evidence. Decisions that cannot all hold raise `Contradiction`.
-    """
-    with collector_paused():
-        hits = _hits(records)
-        groups, doubtful = group(hits, threshold, list(decisions), doubts)
-        works = works_of(hits, groups)
-        return Reviewed(sorted(works, key=lambda merged: min(merged[1])), doubtful)
 
 
 def hit_from_record(record: Record) -> Hit:
@@ -108,29 +66,6 @@ def isbns_in(value: object) -> tuple[str, ...]:
         return ()
     text = "; ".join(map(_text, value)) if isinstance(value, list | tuple) else _text(value)
     return tuple(dict.fromkeys(_ISBN.findall(re.sub("[‐‑–]", "-", text))))
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Matching makes no reference cycles, and looking for them doubles its time at 100,000 records."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-def _hits(records: Iterable[Record]) -> list[Hit]:
-    if isinstance(records, str | Mapping) or not isinstance(records, Iterable):
-        raise UsageError(f"records must be a list of mappings, not {type(records).__name__}")
-    hits = []
-    for index, record in enumerate(records):
-        if not isinstance(record, Mapping):
-            raise UsageError(f"record {index} must be a mapping, not {type(record).__name__}")
-        hits.append(hit_from_record(record))
-    return hits
 
 
 def _text(value: object) -> str:
