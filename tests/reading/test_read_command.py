@@ -64,7 +64,7 @@ def test_several_targets_fail_alone(cli, server):
     assert first["text"].split() == ["<!--", "page", "2", "-->", "The", "ferry", "was", "moored."]
     assert "404" in second["error"]["message"]
     assert (done.returncode, "/gone: " in done.stderr) == (1, True)
-    assert "§ PDF page 2\n> The ferry" in cli("read", url, "-q", "ferries", config=OPEN).stdout
+    assert "§ PDF page 2\n> The ferry" in cli("read", url, "--question", "ferries", config=OPEN).stdout
 
 
 def test_an_identifier_is_cited_without_its_text(cli, server):

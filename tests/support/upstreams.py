@@ -151,7 +151,7 @@ def loopback_config(url, sources_settings=None, **settings):
     }
     for name, table in (sources_settings or {}).items():
         tables[name] = {**tables.get(name, {}), **table}
-    papers = {"arxiv_endpoint": url, "europepmc_endpoint": url, "doi_endpoint": url}
+    papers = {f"{name}_endpoint": url for name in ("arxiv", "europepmc", "doi", "pmc", "pubmed")}
     return {"browser": "none", "sources": tables, **settings, "read": papers | settings.get("read", {})}
 
 

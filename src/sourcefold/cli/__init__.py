@@ -63,8 +63,20 @@ class _Commands(click.Group):
         if leading and args[leading:] and args[leading] in _COMMANDS:
             args = args[leading:] + args[:leading]
         elif args and args[0] not in (*_COMMANDS, "-h", "--help", "--version"):
+            if not ctx.resilient_parsing:
+                _refuse_mistyped_command(args)
             args = ["search", *args]
         return super().parse_args(ctx, args)
+
+
+def _refuse_mistyped_command(args: list[str]) -> None:
+    """`sourcefold dedup a.ris -o b.ris` must not search for the file's name, and replace b.ris with that."""
+    if len(args) > 1 and "." in args[1] and os.path.isfile(args[1]):  # noqa: PTH113
+        from difflib import get_close_matches
+
+        if not args[0].startswith("-") and (meant := get_close_matches(args[0].lower(), _COMMANDS, 1, 0.7)):
+            advice = "To search for these words, begin with `sourcefold search`"
+            raise click.UsageError(f"unknown command {args[0]!r}; did you mean {meant[0]!r}? {advice}")
 
 
 @click.group(

@@ -1,31 +1,20 @@
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from sourcefold.cli.common import (
-    config_option,
-    emit,
-    format_option,
-    is_terminal,
-    output_style,
-    warn,
-    with_client,
-)
+from sourcefold.cli.bars import progress_bar
+from sourcefold.cli.common import config_option, emit, quiet_option, shows_progress, tell, warn, with_client
 from sourcefold.cli.literature import filter_options, timeout_option
-from sourcefold.cli.options import FORMATS, QueryCommand, adjusted_settings, criteria_named, output_path
-from sourcefold.cli.reports import CITATION_SUFFIXES, advise, budget_option, check_budget, render
-from sourcefold.store.files import save
+from sourcefold.cli.options import QueryCommand, adjusted_settings, criteria_named
+from sourcefold.cli.output import output_files
+from sourcefold.cli.reports import report_options, report_output
 
 if TYPE_CHECKING:
     from sourcefold.client.asynchronous import AsyncClient
     from sourcefold.literature.collect import CollectOptions, Tally
-    from sourcefold.report import Report
 
-_SUFFIXES = {**CITATION_SUFFIXES, ".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown"}
+_RECORDS_PER_LINE = 5000
 
 
 @click.command("collect", cls=QueryCommand)
@@ -35,10 +24,9 @@ _SUFFIXES = {**CITATION_SUFFIXES, ".json": "json", ".jsonl": "jsonl", ".csv": "c
 @click.option("--max", type=int, metavar="N", help="Refuse more matches than this in all.  [default: 50000]")
 @click.option("--dry-run", is_flag=True, help="Show each source's total and cost, and fetch nothing.")
 @click.option("--fresh", is_flag=True, help="Begin again, and drop what an unfinished run had fetched.")
-@click.option("--output", "-o", metavar="FILE", help="Write the works here, whole or not at all.")
 @click.option("--account", metavar="FILE", help="Write what PRISMA-S asks for, as Markdown or as .json.")
-@format_option(*FORMATS, default=None, help="[default: by the suffix of --output, or text]")
-@budget_option
+@report_options
+@quiet_option
 @timeout_option
 @config_option
 def command(
@@ -56,39 +44,30 @@ def command(
     If it is stopped, or an allowance runs out, the same command goes on from there. Exits with 1 if any
     match is missing, 2 on bad usage or if there are too many.
     """
-    from sourcefold.formats.text import Style
-    from sourcefold.literature.collect import collection
+    from sourcefold.formats.account import account_file
+    from sourcefold.literature import collect
 
-    if account == "-":
-        raise click.UsageError("--account needs the name of a file")
-    file, account_path = output_path(output), output_path(account)
-    if file and account_path and file.resolve() == account_path.resolve():
-        raise click.UsageError("--output and --account name the same file")
-    chosen = format_name or _SUFFIXES.get(file.suffix.lower() if file else "", "text")
-    if file and not format_name and file.suffix.lower() not in (*_SUFFIXES, "", ".txt"):
-        endings = ", ".join(_SUFFIXES)
-        raise click.UsageError(f"cannot write a {file.suffix} file; use --format, or one of {endings}")
-    check_budget(budget, chosen)
-    # While a client is open, sys.stdout is stderr.
-    stdout, style = sys.stdout, Style() if file else output_style()
+    written = report_output(output, format_name, budget)
+    _, account_path = output_files((), output=output, account=account)
 
     async def work(client: AsyncClient) -> int:
-        with collection(client.engine, " ".join(query), cast("CollectOptions", options)) as opened:
+        with collect.collection(client.engine, " ".join(query), cast("CollectOptions", options)) as opened:
             tallies = await opened.count()
-            for tally in tallies:
-                emit(_counted(tally) + "\n", stdout if dry_run else sys.stderr)
             if dry_run:
+                emit("".join(f"{_counted(tally)}\n" for tally in tallies), written.output.stdout)
                 return 0 if opened.is_counted else 1
-            with _progress_bars(tallies) as show:
-                report = await opened.fetch(show)
+            for tally in tallies:
+                tell(_counted(tally))
+            with progress_bar("Fetching") as show:
+                report = await opened.fetch(_on_bar(show) if shows_progress() else _in_lines(tallies))
             # Written before the block ends, so that nothing is lost if this fails.
             if account_path:
-                _save_account(report, account_path)
-            if file:
-                save(file, render(report, chosen, budget, style))
-            else:
-                emit(render(report, chosen, budget, style), stdout)
-        _sum_up(report, chosen if not file and chosen == "text" else "")
+                written.output._replace(file=account_path, format="markdown").write(
+                    account_file(collect.account(report), account_path), is_failure=report.status == "failed"
+                )
+            written.write(report)
+        records, works = sum(outcome.count for outcome in report.outcomes), len(report.results)
+        tell(f"Records: {records:,}; duplicates removed: {records - works:,}; works: {works:,}.")
         return 0 if report.status in ("ok", "empty") else 1
 
     try:
@@ -104,47 +83,23 @@ def _counted(tally: Tally) -> str:
     return f"{tally.source}: {'; '.join(filter(None, (total, so_far, tally.remarks)))}"
 
 
-def _save_account(report: Report, path: Path) -> None:
-    from sourcefold.formats.account import account_file
-    from sourcefold.literature.collect import account
+def _on_bar(show: Callable[[str, int, int | None], None]) -> Callable[[list[Tally]], None]:
+    def update(tallies: list[Tally]) -> None:
+        unfinished = ", ".join(each.source for each in tallies if each.retrieved < (each.total or 0))
+        done, total = sum(each.retrieved for each in tallies), sum(each.total or 0 for each in tallies)
+        show(f"Fetching from {unfinished}" if unfinished else "Merging", done, total)
 
-    save(path, account_file(account(report), path))
-
-
-def _sum_up(report: Report, shown_as: str) -> None:
-    records, works = sum(outcome.count for outcome in report.outcomes), len(report.results)
-    advise(report, shown_as)
-    warn(f"Records: {records:,}; duplicates removed: {records - works:,}; works: {works:,}.")
+    return update
 
 
-@contextmanager
-def _progress_bars(tallies: list[Tally]) -> Iterator[Callable[[list[Tally]], None]]:
-    if not is_terminal(sys.stderr):
-        yield _progress_lines(tallies)
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+def _in_lines(tallies: list[Tally]) -> Callable[[list[Tally]], None]:
+    """For a log, since a collection can take hours."""
+    told = {each.source: each.retrieved // _RECORDS_PER_LINE for each in tallies}
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
-        tasks = {each.source: bars.add_task(each.source, total=each.total) for each in tallies if each.total}
-
-        def show(tallies: list[Tally]) -> None:
-            for each in tallies:
-                if each.total:
-                    bars.update(tasks[each.source], completed=each.retrieved)
-
-        yield show
-
-
-def _progress_lines(tallies: list[Tally]) -> Callable[[list[Tally]], None]:
-    """For a log: a line whenever a source has passed another 5,000."""
-    told = {each.source: each.retrieved // 5000 for each in tallies}
-
-    def show(tallies: list[Tally]) -> None:
+    def update(tallies: list[Tally]) -> None:
         for each in tallies:
-            if each.retrieved // 5000 > told[each.source]:
-                told[each.source] = each.retrieved // 5000
-                warn(f"{each.source}: retrieved {each.retrieved:,} of {each.total:,}")
+            if each.retrieved // _RECORDS_PER_LINE > told[each.source]:
+                told[each.source] = each.retrieved // _RECORDS_PER_LINE
+                tell(f"{each.source}: retrieved {each.retrieved:,} of {each.total:,}")
 
-    return show
+    return update

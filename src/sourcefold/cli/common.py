@@ -14,6 +14,18 @@ if TYPE_CHECKING:
 
 
 config_option = click.option("--config", metavar="FILE", help="A TOML (or A3S .acl) configuration file.")
+quiet_option = click.option(
+    "--quiet",
+    "-q",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, quiet: context.meta.update(quiet=quiet),
+    help="Leave out progress and counts. Failures are still reported.",
+)
+no_cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor keep answers.")
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of the input, such as cp1252, if it is not UTF-8 or UTF-16."
+)
 
 
 def format_option[F: Callable[..., Any]](
@@ -42,7 +54,22 @@ def emit_json(value: object) -> None:
 def warn(text: str) -> None:
     from sourcefold.text.cleaning import tidy
 
-    click.echo(tidy(text), err=True)
+    # Not `err=True`, which would go round a progress bar that stands in for sys.stderr.
+    click.echo(tidy(text), file=sys.stderr)
+
+
+def tell(text: str) -> None:
+    """Progress or a count, which `--quiet` leaves out."""
+    if not _is_quiet():
+        warn(text)
+
+
+def shows_progress() -> bool:
+    return is_terminal(sys.stderr) and not _is_quiet()
+
+
+def _is_quiet() -> bool:
+    return bool(click.get_current_context().meta.get("quiet"))
 
 
 def is_terminal(stream: TextIO) -> bool:

@@ -8,9 +8,10 @@ import click
 from click.shell_completion import CompletionItem, FishComplete
 
 from sourcefold import adapters
-from sourcefold.model import Kind
+from sourcefold.model import Kind, PublicationType, SafeSearch
 
 _SOURCE_LISTS = ("sources", "plan", "listed", "names")
+_CHOICES = {"kinds": Kind, "types": PublicationType, "safe_search": SafeSearch}
 
 
 class Fish(FishComplete):
@@ -29,8 +30,8 @@ def _complete(param: click.Parameter, ctx: click.Context, incomplete: str) -> li
     placeholder = param.metavar or ""
     if param.name in _SOURCE_LISTS:
         return _last_of_list(adapters.names(), incomplete)
-    if param.name == "kinds":
-        return _last_of_list(get_args(Kind), incomplete)
+    if param.name in _CHOICES:
+        return _last_of_list(get_args(_CHOICES[param.name]), incomplete)
     if "FILE" in placeholder or "PATH" in placeholder:
         return [CompletionItem(incomplete, type="file")]
     if placeholder == "DIR":

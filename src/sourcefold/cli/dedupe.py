@@ -1,28 +1,28 @@
 """`sourcefold dedupe`."""
 
 import sys
-from pathlib import Path
 
 import click
 
-from sourcefold.cli.common import config_option, emit, warn
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
+from sourcefold.cli.common import (
+    config_option,
+    emit,
+    encoding_option,
+    format_option,
+    quiet_option,
+    tell,
+    warn,
+)
+from sourcefold.cli.output import output_files, output_option, write_file
 
 
 @click.command("dedupe")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option(
-    "--output",
-    "-o",
-    type=_FILE,
-    help="Write the merged list to this file, not to standard output.",
-)
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["csv", "tsv", "ris", "bibtex", "csl", "json", "jsonl"], case_sensitive=False),
-    help="By default, that of the output's name or else of the first input.",
+@output_option
+@format_option(
+    *("csv", "tsv", "ris", "bibtex", "csl", "json", "jsonl"),
+    default=None,
+    help="[default: by the suffix of --output, or that of the first input]",
 )
 @click.option(
     "--groups",
@@ -31,35 +31,36 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @click.option(
     "--review",
-    type=_FILE,
+    metavar="FILE",
     help="Apply the decisions in this CSV, and add the doubtful pairs to it for a person to decide.",
 )
 @click.option(
     "--against",
     multiple=True,
-    metavar="LIBRARY",
+    metavar="FILE",
     help="Leave out the works that this file already has. It can be given several times.",
 )
 @click.option("--origins", is_flag=True, help="Give each work a field found_in, with the files that have it.")
 @click.option(
-    "--account", type=_FILE, help="Write the counts and the overlap to this Markdown or .json file."
+    "--account", metavar="FILE", help="Write the counts and the overlap to this Markdown or .json file."
 )
 @click.option(
     "--threshold",
     type=click.FloatRange(0, 1, min_open=True),
     help="The similarity from which two news stories or pages are copies.",
 )
-@click.option("--encoding", help="The files' encoding, such as cp1252, if it is not UTF-8 or UTF-16.")
+@encoding_option
+@quiet_option
 @config_option
 def command(
     files: tuple[str, ...],
-    output: Path | None,
+    output: str | None,
     format_name: str | None,
     groups: bool,
-    review: Path | None,
+    review: str | None,
     against: tuple[str, ...],
     origins: bool,
-    account: Path | None,
+    account: str | None,
     threshold: float | None,
     encoding: str | None,
     config: str | None,
@@ -72,20 +73,18 @@ def command(
     from sourcefold.bibliography.groups import written_groups
     from sourcefold.bibliography.job import Deduplication
     from sourcefold.bibliography.review_file import ReviewFile
-    from sourcefold.bibliography.writers import check_paths, encoded
+    from sourcefold.bibliography.writers import encoded
     from sourcefold.cli.bars import progress_bar
     from sourcefold.config import load
     from sourcefold.formats.account import account_file, summary_lines
     from sourcefold.matching.records import collector_paused
-    from sourcefold.store.files import save
     from sourcefold.text.cleaning import visible
 
     settings = load(config)
-    output = None if output == Path("-") else output
-    if Path("-") in (review, account):
-        raise click.UsageError("--review and --account need the name of a file")
-    check_paths((*files, *against), {"--output": output, "--review": review, "--account": account})
-    decided = ReviewFile(review) if review else None
+    file, review_path, account_path = output_files(
+        (*files, *against), output=output, review=review, account=account
+    )
+    decided = ReviewFile(review_path) if review_path else None
     with progress_bar() as progress, collector_paused():
         job = Deduplication(progress)
         for path in files:
@@ -93,21 +92,21 @@ def command(
         for path in against:
             job.read(path, encoding, is_library=True)
         job.match(threshold or settings.ranking.similarity, decided)
-        syntax = job.output(format_name, output)
-        merged = job.merged(syntax, origins=origins) if output or not groups else ""
-        shown = written_groups(job.groups(), format_name) if groups else "" if output else merged
+        syntax = job.output(format_name, file)
+        merged = job.merged(syntax, origins=origins) if file or not groups else ""
+        shown = written_groups(job.groups(), format_name) if groups else "" if file else merged
         counts = job.account()
-        standing = job.update_review(review) if review else None
+        standing = job.update_review(review_path) if review_path else None
         problems = job.problems
         # The collector would otherwise go through every record as soon as it runs again.
         del job
 
     for problem in problems:
         warn(f"{problem.place}: {'left out: ' * problem.left_out}{problem.message}")
-    if output:
-        save(output, encoded(merged, syntax))
-    if account:
-        save(account, account_file(counts, account))
+    if file:
+        write_file(file, encoded(merged, syntax))
+    if account_path:
+        write_file(account_path, account_file(counts, account_path))
     emit(visible(shown) if sys.stdout.isatty() else shown)
 
     left_out = sum(problem.left_out for problem in problems)
@@ -119,6 +118,6 @@ def command(
         "left out": left_out or None,
     }
     for line in filter(None, [*(summary_lines(counts) if len(files) > 1 else ()), standing]):
-        warn(line)
-    warn("; ".join(f"{name}: {count:,}" for name, count in totals.items() if count is not None))
+        tell(line)
+    tell("; ".join(f"{name}: {count:,}" for name, count in totals.items() if count is not None))
     sys.exit(1 if left_out else 0)

@@ -12,7 +12,7 @@ from sourcefold.cli.options import adjusted_settings, prepare_model, rerank_opti
 @rerank_option
 @config_option
 def command(config: str | None, rerank: bool | None) -> None:
-    """Serve the tools search, read, cite and sources to an agent, over MCP on stdin and stdout."""
+    """Serve an agent the tools to search, read, cite, check and audit, over MCP on stdin and stdout."""
     import asyncio
 
     from sourcefold.client.asynchronous import AsyncClient

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -97,19 +96,6 @@ def criteria_named[F: Callable[..., Any]](*names: str) -> Callable[[F], F]:
 
 def criteria_options[F: Callable[..., Any]](command: F) -> F:
     return criteria_named(*_CRITERIA)(command)
-
-
-def output_path(written: str | None) -> Path | None:
-    """None for standard output. The place is checked now, so that no work is done in vain."""
-    from sourcefold.config.folders import user_path
-
-    if written is None or written == "-":
-        return None
-    file = user_path(written)
-    if file.is_dir() or not file.parent.is_dir():
-        problem = "it is a folder" if file.is_dir() else f"there is no folder {file.parent}"
-        raise click.UsageError(f"cannot write {file}: {problem}")
-    return file
 
 
 def adjusted_settings(

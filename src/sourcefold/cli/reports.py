@@ -1,62 +1,77 @@
-"""Printing a report in the format that the user chose."""
+"""Writing a report in the format that the user chose."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from sourcefold.cli.common import emit, output_style, warn
+from sourcefold.cli.common import output_style, warn
+from sourcefold.cli.options import FORMATS
+from sourcefold.cli.output import Output, chosen_output, output_options
 
 if TYPE_CHECKING:
     from sourcefold.formats.text import Style
     from sourcefold.report import Report
 
-CITATION_SUFFIXES = {".bib": "bibtex", ".ris": "ris", ".csl": "csl"}
-
 # These say for themselves what failed.
-_SELF_ACCOUNTING = ("text", "json", "markdown", "context")
-
-budget_option = click.option(
-    "--budget", type=int, metavar="TOKENS", help="The size of --format context.  [default: 4000]"
-)
+SELF_ACCOUNTING = ("text", "json", "markdown", "context", "html")
 
 
-def check_budget(budget: int | None, format_name: str) -> None:
-    if budget is not None and format_name != "context":
+class ReportOutput(NamedTuple):
+    output: Output
+    budget: int | None
+    style: Style
+
+    def write(self, report: Report) -> None:
+        import msgspec
+
+        name = self.output.format
+        if name in ("json", "jsonl"):
+            # These are never made into text, which for a large collection would take three times the memory.
+            data = msgspec.json.Encoder().encode_lines([report] if name == "json" else report.results)
+        else:
+            data = _text(report, name, self.budget, self.style).encode(errors="replace")
+        self.output.write(data, is_failure=report.status == "failed")
+        _advise(report, is_told=name in SELF_ACCOUNTING and not self.output.file)
+
+    def show(self, run: Callable[[], Report]) -> Report:
+        """Write the report of `run`, even if its recording could not be written."""
+        from sourcefold.report import RecordingError
+
+        try:
+            report = run()
+        except RecordingError as error:
+            self.write(error.report)
+            raise click.ClickException(str(error)) from None
+        self.write(report)
+        return report
+
+
+def report_options[F: Callable[..., Any]](command: F) -> F:
+    """The command gets `output`, `format_name` and `budget`, for `report_output`."""
+    budget = click.option(
+        "--budget", type=int, metavar="TOKENS", help="The size of --format context.  [default: 4000]"
+    )
+    return output_options(*FORMATS)(budget(command))
+
+
+def report_output(
+    written: str | None, format_name: str | None, budget: int | None, inputs: Iterable[str | None] = ()
+) -> ReportOutput:
+    from sourcefold.formats.text import Style
+
+    output = chosen_output(written, format_name, FORMATS, inputs)
+    if budget is not None and output.format != "context":
         raise click.UsageError("--budget goes with --format context")
+    return ReportOutput(output, budget, Style() if output.file else output_style())
 
 
-def shown(run: Callable[[], Report], format_name: str, budget: int | None) -> Report:
-    """Print the report of `run`, even if its recording could not be written."""
-    from sourcefold.report import RecordingError
-
-    unrecorded = None
-    try:
-        report = run()
-    except RecordingError as error:
-        report, unrecorded = error.report, error
-    emit(render(report, format_name, budget))
-    advise(report, format_name)
-    if unrecorded:
-        raise click.ClickException(str(unrecorded))
-    return report
-
-
-def render(report: Report, format_name: str, budget: int | None, style: Style | None = None) -> bytes:
-    import msgspec
-
-    # These are never made into text, which for a large collection would take three times the memory.
-    if format_name in ("json", "jsonl"):
-        return msgspec.json.Encoder().encode_lines([report] if format_name == "json" else report.results)
-    return _text(report, format_name, budget, style).encode(errors="replace")
-
-
-def _text(report: Report, format_name: str, budget: int | None, style: Style | None) -> str:
+def _text(report: Report, format_name: str, budget: int | None, style: Style) -> str:
     match format_name:
         case "text":
             from sourcefold.formats.text import to_text
 
-            return to_text(report, style or output_style())
+            return to_text(report, style)
         case "markdown":
             from sourcefold.formats.markdown import to_markdown
 
@@ -72,10 +87,10 @@ def _text(report: Report, format_name: str, budget: int | None, style: Style | N
     return WRITERS[format_name](report.results)
 
 
-def advise(report: Report, format_name: str) -> None:
+def _advise(report: Report, *, is_told: bool) -> None:
     from sourcefold.formats.summary import caveats, headline
 
-    if format_name not in _SELF_ACCOUNTING:
+    if not is_told:
         for line in ([] if report.results else [headline(report)]) + caveats(report):
             warn(line)
     kinds = {outcome.error.kind for outcome in report.outcomes if outcome.error}

@@ -7,20 +7,22 @@ import click
 
 from sourcefold.cli.common import (
     config_option,
-    format_option,
+    encoding_option,
     is_terminal,
+    no_cache_option,
+    quiet_option,
+    shows_progress,
     warn,
     with_client,
 )
 from sourcefold.cli.options import (
-    FORMATS,
     QueryCommand,
     adjusted_settings,
     criteria_options,
     prepare_model,
     rerank_option,
 )
-from sourcefold.cli.reports import budget_option, check_budget, shown
+from sourcefold.cli.reports import report_options, report_output
 
 if TYPE_CHECKING:
     from sourcefold.config.settings import Settings
@@ -31,24 +33,27 @@ if TYPE_CHECKING:
 @click.command("search", cls=QueryCommand)
 @click.argument("query", nargs=-1)
 @click.option(
-    "--queries", metavar="FILE", help="Search for each line of FILE (- is stdin), and write JSON Lines."
+    "--queries", metavar="FILE", help="Search for each line of a text or CSV (- is stdin); write JSON Lines."
 )
+@encoding_option
 @criteria_options
 @click.option("--full-text", is_flag=True, help="Read each result's page or PDF.")
 @rerank_option
 @click.option("--timeout", type=float, metavar="SECONDS", help="For the whole search.  [default: 10]")
-@format_option(*FORMATS)
-@budget_option
+@report_options
+@quiet_option
 @click.option("--proxy", metavar="URL", help="For scraped pages and browsers only.")
 @click.option("--browser", metavar="NAME|PATH", help="auto, none, moli, lightpanda, chrome or an executable.")
-@click.option("--no-cache", is_flag=True, help="Neither read nor keep answers.")
+@no_cache_option
 @click.option("--record", metavar="DIR", help="Save the responses, without keys, for --replay.")
 @click.option("--replay", metavar="DIR", help="Run a recorded search again, offline.")
 @config_option
 def command(
     query: tuple[str, ...],
     queries: str | None,
-    format_name: str,
+    encoding: str | None,
+    output: str | None,
+    format_name: str | None,
     budget: int | None,
     replay: str | None,
     config: str | None,
@@ -67,7 +72,7 @@ def command(
     Exits with 0 if there are results or there are none to find, 1 if the search or its recording
     failed, 2 on bad usage.
     """
-    check_budget(budget, format_name)
+    written = report_output(output, format_name, budget, (queries, *feeds))
     settings = adjusted_settings(
         config, feeds=feeds, proxy=proxy, browser=browser, no_cache=no_cache, rerank=rerank
     )
@@ -77,29 +82,33 @@ def command(
         options["kinds"] += ("blog",)
     text = " ".join(query)
     if queries is not None:
-        from sourcefold.cli.batch import search_file
+        from sourcefold.cli.batch import search_all
+        from sourcefold.cli.lists import items_in
 
-        if text or replay or format_name not in ("text", "json", "jsonl"):
+        if text or replay or written.output.format not in ("text", "json", "jsonl"):
             raise click.UsageError(
                 "--queries writes JSON Lines, and takes no QUERY, --replay or other --format"
             )
+        listed = items_in(queries, encoding, "query")
         prepare_model(settings, download=True)
         _disclose(options, settings)
-        return search_file(queries, options, settings)
+        return search_all(listed, options, settings, written.output)
+    if encoding:
+        raise click.UsageError("--encoding goes with --queries")
     run = partial(_replay, replay, rerank=rerank) if replay else _search
-    report = shown(lambda: run(text, options, settings), format_name, budget)
+    report = written.show(lambda: run(text, options, settings))
     return 1 if report.status == "failed" else 0
 
 
 def _search(text: str, options: dict[str, Any], settings: Settings) -> Report:
     # A timeout that the user typed holds for the download too.
     prepare_model(settings, download=options["timeout"] is None)
-    if not is_terminal(sys.stderr):
+    if text:
+        _disclose(options, settings)
+    if not shows_progress():
         return with_client(settings, lambda client: client.search(text, **options))
     from sourcefold.cli.progress import live_progress
 
-    if text:
-        _disclose(options, settings)
     with live_progress() as progress:
         return with_client(settings, lambda client: client.search(text, progress=progress, **options))
 

@@ -19,8 +19,9 @@ from sourcefold.cli.common import (
     with_client,
 )
 from sourcefold.cli.literature import timeout_option
-from sourcefold.cli.options import QueryCommand, adjusted_settings, criteria_options, output_path
-from sourcefold.cli.reports import CITATION_SUFFIXES
+from sourcefold.cli.options import QueryCommand, adjusted_settings, criteria_options
+from sourcefold.cli.output import chosen_output, format_of_suffix, output_files, output_options, write_file
+from sourcefold.cli.reports import SELF_ACCOUNTING
 
 if TYPE_CHECKING:
     from sourcefold.config import Config
@@ -28,17 +29,7 @@ if TYPE_CHECKING:
     from sourcefold.watch import AsyncWatches, Digest, WatchStanding
 
 
-_SELF_ACCOUNTING = ("text", "markdown", "json", "html")
-_FORMATS = (*_SELF_ACCOUNTING, *CITATION_SUFFIXES.values(), "atom")
-_SUFFIXES = {
-    **CITATION_SUFFIXES,
-    ".md": "markdown",
-    ".json": "json",
-    ".atom": "atom",
-    ".xml": "atom",
-    ".html": "html",
-    ".htm": "html",
-}
+_FORMATS = ("text", "markdown", "json", "html", "bibtex", "ris", "csl", "atom")
 _FLAGS = {
     "types": "type",
     "feeds": "feed",
@@ -111,8 +102,7 @@ def remove(name: str, config: str | None) -> None:
 @command.command()
 @click.argument("name", required=False)
 @click.option("--limit", "-n", type=int, metavar="N", help="The most items for each watch; the rest wait.")
-@format_option(*_FORMATS, default=None, help="[default: by the suffix of --output, or text]")
-@click.option("--output", "-o", metavar="FILE", help="Replace this file, whole or not at all.")
+@output_options(*_FORMATS)
 @click.option("--quiet", "-q", is_flag=True, help="Write nothing unless there is something to tell.")
 @click.option("--dry-run", is_flag=True, help="Show the digest, and mark nothing as seen.")
 @timeout_option
@@ -136,27 +126,31 @@ def run(
     """
     from sourcefold.watch.notices import has_news
 
-    file = output_path(output)
-    chosen = format_name or _SUFFIXES.get(file.suffix.lower() if file else "", "text")
+    [file] = output_files((), output=output)
+    # Any other name gets text, as cron jobs that write to `digest.log` expect.
+    chosen = format_name or format_of_suffix(file.suffix.lower() if file else "", _FORMATS) or "text"
     # While a client is open, sys.stdout is stderr.
     stdout, style = sys.stdout, output_style()
 
     async def deliver(watches: AsyncWatches) -> Digest:
-        if file and file.resolve() == watches.ledger.resolve():
-            raise click.UsageError(f"--output {file} is the ledger of watches; choose another name")
+        if file:
+            _check_is_not_ledger(file, watches)
         async with watches.run(name, **options) as digest:
             if quiet and not any(map(has_news, digest.watches)):
                 return digest
             if file:
                 data = (await watches.render(digest, chosen, file=file)).encode()
-                _write_file(file, data, private=_gains_token(file, data, watches))
+                try:
+                    _write_file(file, data, watches)
+                except click.ClickException as error:
+                    raise click.ClickException(f"{error.message}; the items will come again") from None
             else:
                 _print_durably(stdout, await _shown(watches, digest, chosen, style))
             await watches.acknowledge(digest)
             return digest
 
     digest = _with_watches(adjusted_settings(config, proxy=proxy, no_cache=no_cache), deliver)
-    if file or chosen not in _SELF_ACCOUNTING:
+    if file or chosen not in SELF_ACCOUNTING:
         _warn_of_troubles(digest)
     return 1 if any(part.status == "failed" for part in digest.watches) else 0
 
@@ -164,16 +158,24 @@ def run(
 @command.command()
 @click.argument("name", required=False)
 @click.option("--since", metavar="WHEN", help="A date or a span.  [default: all that is kept]")
-@format_option(*_FORMATS[:-1])
+@output_options(*_FORMATS[:-1])
 @config_option
-def history(name: str | None, since: str | None, format_name: str, config: str | None) -> None:
+def history(
+    name: str | None, since: str | None, output: str | None, format_name: str | None, config: str | None
+) -> None:
     """Show again what was delivered in the last 60 days. No source is asked."""
+    file, chosen, stdout = chosen_output(output, format_name, _FORMATS[:-1])
     style = output_style()
 
-    async def look_up(watches: AsyncWatches) -> str:
-        return await _shown(watches, await watches.history(name, since=since), format_name, style)
+    async def show(watches: AsyncWatches) -> None:
+        digest = await watches.history(name, since=since)
+        if file:
+            _check_is_not_ledger(file, watches)
+            _write_file(file, (await watches.render(digest, chosen)).encode(), watches)
+        else:
+            emit(await _shown(watches, digest, chosen, style), stdout)
 
-    emit(_with_watches(config, look_up))
+    _with_watches(config, show)
 
 
 async def _shown(watches: AsyncWatches, digest: Digest, format_name: str, style: Style) -> str:
@@ -205,19 +207,15 @@ def _described(standing: WatchStanding) -> str:
     return f"{name}\n    {shlex.join(words)}\n    {state}\n"
 
 
-def _gains_token(file: Path, data: bytes, watches: AsyncWatches) -> bool:
-    """If the file holds one already, its permissions are the owner's choice."""
-    return watches.holds_token(data) and not (file.is_file() and watches.holds_token(file.read_bytes()))
+def _check_is_not_ledger(file: Path, watches: AsyncWatches) -> None:
+    if file.resolve() == watches.ledger.resolve():
+        raise click.UsageError(f"--output {file} is the ledger of watches; choose another name")
 
 
-def _write_file(file: Path, data: bytes, *, private: bool) -> None:
-    from sourcefold.model import UsageError
-    from sourcefold.store.files import save
-
-    try:
-        save(file, data, private=private)
-    except UsageError as error:
-        raise click.ClickException(f"{error}; the items will come again") from None
+def _write_file(file: Path, data: bytes, watches: AsyncWatches) -> None:
+    # If the file holds a token already, its permissions are the owner's choice.
+    private = watches.holds_token(data) and not (file.is_file() and watches.holds_token(file.read_bytes()))
+    write_file(file, data, private=private)
     if private:
         warn(f"{file} has links with the token of a private feed, so only you can read it")
     # Else a power cut could undo the renaming and keep the mark of delivery. Not every system can do it.

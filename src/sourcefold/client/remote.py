@@ -114,6 +114,8 @@ def read_arguments[R: Arguments](given: Mapping[str, Any], shape: type[R]) -> R:
         value = items if is_list[name] or len(items) > 1 else items[0]
         if name == "pages" and len(items) > 1:
             value = ",".join(map(str, items))
+        if name == "references" and all(isinstance(each, str) for each in items):
+            value = "\n\n".join(map(str, items))
         if name == "native" and isinstance(value, str):
             value = _written_mapping(value)
         if type(value) is int and name in _text_fields(shape):

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from sourcefold.config.folders import is_hub_name, user_path
 from sourcefold.config.settings import LaneSettings, ReadSettings, Settings, SourceSettings
 from sourcefold.model import ConfigError, Kind, UsageError, unknown_name
-from sourcefold.net.allowed_hosts import AllowedHosts
 from sourcefold.net.proxies import check_proxy
 from sourcefold.text.urls import web_url
 
@@ -43,9 +42,12 @@ def to_settings(mapping: Mapping[str, Any], folder: Path, known: Settings) -> Se
 
 
 def _check_reading(read: ReadSettings) -> None:
-    AllowedHosts(read.allow_hosts)
-    for name in ("arxiv_endpoint", "europepmc_endpoint", "doi_endpoint"):
-        if (url := getattr(read, name)) is not None and (web_url(url) != url or not url or "?" in url):
+    if read.allow_hosts:
+        from sourcefold.net.allowed_hosts import AllowedHosts
+
+        AllowedHosts(read.allow_hosts)
+    for name, url in read.endpoints.items():
+        if url is not None and (web_url(url) != url or not url or "?" in url):
             raise ConfigError(f"read.{name}: expected an http or https URL without a query")
 
 

@@ -98,12 +98,17 @@ class ReadSettings(Table, frozen=True, kw_only=True):
     arxiv_endpoint: str | None = None
     europepmc_endpoint: str | None = None
     doi_endpoint: str = "https://doi.org"
+    pmc_endpoint: str | None = None
+    pubmed_endpoint: str | None = None
+
+    @property
+    def endpoints(self) -> dict[str, str | None]:
+        return {name: getattr(self, name) for name in self.__struct_fields__ if name.endswith("_endpoint")}
 
     @property
     def reach(self) -> tuple[object, ...]:
         """What decides which addresses may be read. In a cache's key, it keeps a private page from others."""
-        endpoints = self.arxiv_endpoint, self.europepmc_endpoint, self.doi_endpoint
-        return self.allow_private, self.trust_proxy, sorted(self.allow_hosts), endpoints
+        return self.allow_private, self.trust_proxy, sorted(self.allow_hosts), self.endpoints
 
 
 class Settings(Table, frozen=True, kw_only=True):

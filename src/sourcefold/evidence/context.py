@@ -60,9 +60,8 @@ def _accounts(
             bare = brief = "Some sources fell short."
     beyond = totals(search, works, outcomes)
     counts = f" Results by source: {beyond}." if beyond else ""
-    notes = "".join(
-        f" Note on {shorten(line, _EXPLANATION, GAP)}." for line in (*own_notes, *remarks(status, outcomes))
-    )
+    lines = [*own_notes, *(f"Note on {line}" for line in remarks(status, outcomes))]
+    notes = "".join(f" {shorten(line[:1].upper() + line[1:], _EXPLANATION, GAP)}." for line in lines)
     return [full + counts + notes, full + counts, full, shorter + counts, shorter, brief, bare]
 
 

@@ -120,8 +120,11 @@ def totals(search: Search, works: Sequence[Work], outcomes: Iterable[Outcome]) -
 
 
 def remarks(status: Status, outcomes: Iterable[Outcome]) -> list[str]:
-    """A line for each source that has notes, ignored a filter or had undated hits left out."""
-    lines: list[str] = []
+    """A line for each source that has notes, ignored a filter or had undated hits left out.
+
+    Sources with the same remarks share a line.
+    """
+    sources: dict[str, list[str]] = {}
     for outcome in outcomes:
         if outcome.status in ("ok", "empty", "partial") or (outcome.status, status) == ("skipped", "failed"):
             # Without an error, the line on what fell short gives the notes.
@@ -130,8 +133,9 @@ def remarks(status: Status, outcomes: Iterable[Outcome]) -> list[str]:
                 notes.append(f"it cannot filter by {' or '.join(ignored)}")
             if status in ("ok", "partial") and (undated := outcome.dropped.get("undated")):
                 notes.append(f"the date filter left out {counted(undated, 'undated hit')}")
-            lines += [f"{outcome.source}: {'; '.join(notes)}"] if notes else []
-    return lines
+            if notes:
+                sources.setdefault("; ".join(notes), []).append(outcome.source)
+    return [f"{', '.join(names)}: {remark}" for remark, names in sources.items()]
 
 
 def _dropped(outcomes: Iterable[Outcome]) -> Counter[str]:

@@ -15,6 +15,7 @@ _ARXIV = "https://export.arxiv.org"
 _EUROPE_PMC = "https://www.ebi.ac.uk/europepmc/webservices/rest"
 _MAX_URL = 8192
 _ARXIV_VERSION = re.compile(r"\d{4}(v\d+)", re.I)
+_PMC_FILE = r"pdf/(?:\w[\w.-]*)?"
 _RESOLVERS = ("doi.org", "dx.doi.org")
 
 
@@ -28,6 +29,10 @@ class Copies:
         self._arxiv = _as_sent(read.arxiv_endpoint or arxiv or _ARXIV)
         self.europe_pmc = _as_sent(read.europepmc_endpoint or europe_pmc or _EUROPE_PMC)
         self._resolver = _as_sent(read.doi_endpoint)
+        # Without a mirror these are sites for people like any other, so their robots.txt applies.
+        self._pmc, self._pubmed = (
+            each and _as_sent(each) for each in (read.pmc_endpoint, read.pubmed_endpoint)
+        )
 
     def for_url(self, url: str) -> list[str]:
         """The addresses to try for one that a caller named. A link to arXiv's PDF means the PDF."""
@@ -64,20 +69,41 @@ class Copies:
     def is_europe_pmc(self, url: str) -> bool:
         return bool(re.fullmatch(r"/PMC\d+/fullTextXML|/search\?.*", _under(self.europe_pmc, url)))
 
+    def is_index_entry(self, url: str) -> bool:
+        """Whether `url` is a paper's page in PubMed or its like, which has no more than the abstract."""
+        return "pmid" in ids_in_url(url) or self._is_in_pubmed_mirror(url)
+
     def is_endpoint(self, url: str) -> bool:
         """Whether `url` is a request that we make of these services, and no other on their hosts."""
         path = unquote(_under(self._resolver, url))
         is_doi = re.fullmatch(r"/10\.[\d.]+/.+", path) and "/.." not in path
-        return bool(is_doi or self.arxiv_form(url) or self.is_europe_pmc(url))
+        is_pmc = self._pmc and re.fullmatch(rf"/articles/PMC\d+/(?:{_PMC_FILE})?", _under(self._pmc, url))
+        return bool(
+            is_doi
+            or is_pmc
+            or self.arxiv_form(url)
+            or self.is_europe_pmc(url)
+            or self._is_in_pubmed_mirror(url)
+        )
+
+    def _is_in_pubmed_mirror(self, url: str) -> bool:
+        return bool(self._pubmed and re.fullmatch(r"/\d+/", _under(self._pubmed, url)))
 
     def _for_link(self, link: str) -> list[str]:
-        if paper := ids_in_url(link).get("arxiv"):
+        ids = ids_in_url(link)
+        if paper := ids.get("arxiv"):
             return [
                 f"{self._arxiv}/{form}/{paper}{arxiv_version(urlsplit(link).path)}"
                 for form in ("html", "pdf")
             ]
-        if host(link) in _RESOLVERS and "doi" in ids_in_url(link):
+        if host(link) in _RESOLVERS and "doi" in ids:
             return [self._resolver + urlsplit(link).path]
+        if self._pubmed and "pmid" in ids:
+            return [f"{self._pubmed}/{ids['pmid']}/"]
+        if self._pmc and "pmcid" in ids:
+            file = re.search(rf"/({_PMC_FILE})$", urlsplit(link).path)
+            pdf = file[1] if file else "pdf/" * ("pdf=" in urlsplit(link).query)
+            return [f"{self._pmc}/articles/{ids['pmcid']}/{pdf}"]
         return [link]
 
 

@@ -17,7 +17,7 @@ from sourcefold.reading.jobs import Extract
 from sourcefold.reading.works import as_work, completed
 from sourcefold.runtime.deadline import clock
 from sourcefold.runtime.resources import Resources
-from sourcefold.text.identifiers import clean_ids, ids_in_url
+from sourcefold.text.identifiers import clean_ids
 from sourcefold.text.private_urls import hide
 from sourcefold.text.secrets import without_userinfo
 
@@ -71,7 +71,7 @@ class Reader:
         if europepmc.may_have(ids) and self._resources.settings.source("europepmc").enabled:
             routes.insert(0, partial(self._from_europe_pmc, ids, rules))
         url, found = await _first_readable(routes, deadline)
-        if "pmid" in ids_in_url(url):
+        if self._copies.is_index_entry(url):
             found = replace(
                 found, shortfall="this is the paper's entry in an index, and no copy of it could be read"
             )

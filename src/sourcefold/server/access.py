@@ -6,7 +6,7 @@ from base64 import b64decode
 from contextlib import suppress
 from functools import partial
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -47,9 +47,21 @@ class Access:
 
     def take_key_from_path(self, scope: Scope) -> None:
         """Moves the token of `/key/TOKEN/...` to `scope["key"]`. The access log reads this scope later."""
-        if found := self._key_in_path.fullmatch(scope["path"]):
-            scope["key"], scope["path"] = found[1], found[2] or "/"
-            scope["raw_path"] = quote(scope["path"]).encode()
+        if not (found := self._key_in_path.fullmatch(scope["path"])):
+            return
+        scope["key"], scope["path"] = found[1], found[2] or "/"
+        # A token that was pasted as it is may have been cut at a `?`, or decoded at a `%`.
+        target = (scope["raw_path"] + b"?" + scope["query_string"]).lstrip(b"/").removeprefix(b"key/")
+        pasted, rest = target[: len(self._token)], target[len(self._token) :]
+        if self.needs_token and hmac.compare_digest(pasted, self._token) and rest[:1] in b"/?":
+            path, _, scope["query_string"] = rest.partition(b"?")
+            scope["key"], scope["path"] = pasted.decode(), unquote(path) or "/"
+        scope["raw_path"] = quote(scope["path"]).encode()
+
+    def hide_from_log(self, scope: Scope) -> None:
+        """A request that was turned away may have the token, or most of it, in the wrong place."""
+        if self.needs_token:
+            scope["path"], scope["query_string"] = scope["path"].replace(self._token.decode(), "TOKEN"), b""
 
     def knows_host(self, request: Request) -> bool:
         """An outsider's name could be made to resolve here (DNS rebinding); an address cannot."""

@@ -7,6 +7,7 @@ from itertools import batched
 
 from msgspec import Struct
 from msgspec.structs import replace
+from starlette.requests import Request
 
 from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.client.remote import MAX_RESULTS
@@ -21,7 +22,7 @@ PAGE_SIZE = 20
 LAST_PAGE = MAX_RESULTS // PAGE_SIZE
 
 _LIFETIME = 12 * 3600.0
-# The latest list of a search may be another caller's, so it must not stand in for long.
+# One application may ask for many people, so its latest list of a search must not stand in for long.
 _LIFETIME_AS_LATEST = 1800.0
 
 
@@ -72,22 +73,29 @@ class Listings:
         self._run_id = run_id
         self._cache: Cache | None = None
 
-    async def recall(self, search: object, name: str = "") -> Listing | None:
-        """`search` is what was asked, and `name` tells its lists apart. The latest has no name."""
-        kept = await self._kept().get(self._key(search, name), Listing)
+    async def recall(self, search: object, caller: str, name: str = "") -> Listing | None:
+        """`search` is what was asked, and `name` tells its lists apart. The caller's latest has no name."""
+        kept = await self._kept().get(self._key(search, caller, name), Listing)
         return kept.value if kept and kept.age < _lifetime(name) else None
 
-    def keep(self, listing: Listing, search: object, name: str = "") -> None:
-        self._kept().put(self._key(search, name), listing, _lifetime(name))
+    def keep(self, listing: Listing, search: object, caller: str, name: str = "") -> None:
+        self._kept().put(self._key(search, caller, name), listing, _lifetime(name))
 
-    def _key(self, search: object, name: str) -> str:
+    def _key(self, search: object, caller: str, name: str) -> str:
         # Another server that uses the same store may have other sources, or private ones.
-        return f"listing:{fingerprint(search, name or self._run_id)}"
+        return f"listing:{fingerprint(search, name or (self._run_id, caller))}"
 
     def _kept(self) -> Cache:
         resources = self._client.engine.resources
         self._cache = self._cache or resources.cache or Cache(None, resources.background)
         return self._cache
+
+
+def caller_of(request: Request) -> str:
+    """What tells callers apart in a protocol that has no sessions. It grants nothing, so it may be untrue."""
+    forwarded = request.headers.get("x-forwarded-for", "").partition(",")[0]
+    address = forwarded or (request.client.host if request.client else "")
+    return f"{address} {request.headers.get('user-agent', '')}"
 
 
 def depth(kept: Listing | None, page: int) -> int:

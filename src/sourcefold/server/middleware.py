@@ -57,6 +57,7 @@ class Middleware:
         if path == "/healthz" or path.startswith("/static/"):
             await self._app(scope, receive, send_on)
         elif answer := self._early_answer(request):
+            self._access.hide_from_log(scope)
             await answer(scope, receive, send_on)
         else:
             self._room -= 1

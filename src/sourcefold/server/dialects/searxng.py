@@ -44,7 +44,7 @@ class Searxng:
         self._parameters = parameters
         self._listings = listings
 
-    async def answer(self, params: Mapping[str, str]) -> Response:
+    async def answer(self, params: Mapping[str, str], caller: str) -> Response:
         asked = self._parameters.understand(params, readable=True)
         reply: dict[str, Any] = {
             "query": params["q"],
@@ -52,7 +52,7 @@ class Searxng:
             "unresponsive_engines": [[name, "not available on this server"] for name in asked.unknown],
         }
         if asked.possible and asked.page <= LAST_PAGE:
-            listing = (await self._listing(asked)).up_to(asked.page)
+            listing = (await self._listing(asked, caller)).up_to(asked.page)
             report, before = listing.report, len(listing.up_to(asked.page - 1).works)
             ranked = enumerate(report.results[before:], before + 1)
             reply["results"] = [_result(work, rank, asked.general) for rank, work in ranked if work.url]
@@ -106,10 +106,10 @@ class Searxng:
             }
         )
 
-    async def _listing(self, asked: Asked) -> Listing:
-        """A later page goes on from the latest first page of the same search."""
+    async def _listing(self, asked: Asked, caller: str) -> Listing:
+        """A later page goes on from the caller's latest first page of the same search."""
         search = ("searxng", asked.query, asked.criteria)
-        kept = await self._listings.recall(search) if asked.page > 1 else None
+        kept = await self._listings.recall(search, caller) if asked.page > 1 else None
         if kept and kept.reaches(asked.page):
             return kept
         # LibreChat hangs up after 10 s, which is also our default.
@@ -120,7 +120,7 @@ class Searxng:
             report = replace(report, results=readable_first(report.results))
         listing = kept.deepened(report, asked.page) if kept else Listing.of(report)
         if listing.pages:
-            self._listings.keep(listing, search)
+            self._listings.keep(listing, search, caller)
         return listing
 
 

@@ -13,7 +13,7 @@ from sourcefold.client.asynchronous import AsyncClient
 from sourcefold.model import UsageError
 from sourcefold.server.access import Access
 from sourcefold.server.dialects.searxng import Searxng
-from sourcefold.server.listings import Listings, names_of
+from sourcefold.server.listings import Listings, caller_of, names_of
 from sourcefold.server.page.address import Address
 from sourcefold.server.page.export import download
 from sourcefold.server.page.rendering import render
@@ -59,7 +59,7 @@ class Pages:
         """Serves SearXNG's JSON too, which shares the page's paths and parameters."""
         params = {**request.query_params, **await _form_fields(request)}
         if (format_name := params.get("format") or "html") == "json":
-            return await self._searxng.answer(params)
+            return await self._searxng.answer(params, caller_of(request))
         if format_name != "html":
             raise UsageError(f"Invalid value {format_name} for parameter format")
         if "q" not in params and await request.body():
@@ -67,7 +67,7 @@ class Pages:
         if not ((address := Address(params)).text or address.relation):
             return self._form(request, params)
         try:
-            visit = self._visit(params)
+            visit = self._visit(params, caller_of(request))
             is_reload = request.method == "GET" and request.headers.get("cache-control") == "max-age=0"
             kept = await visit.recall(or_latest=is_reload or visit.asked.page > 1)
             # Until a further page is ready, the browser goes on showing the one before.
@@ -81,7 +81,7 @@ class Pages:
     async def export(self, request: Request) -> Response:
         if not (chosen := set(request.query_params.getlist("id"))):
             raise UsageError("no result is ticked")
-        visit = self._visit(request.query_params)
+        visit = self._visit(request.query_params, caller_of(request))
         listing = await visit.recall(or_latest=True) or await visit.whole(None)
         works = [work for work in listing.works if not chosen.isdisjoint(names_of(work))]
         if chosen.difference(*map(names_of, works)):
@@ -122,7 +122,7 @@ class Pages:
     ) -> Response:
         address = Address(params)
         try:
-            self._visit({**address.filters, "q": "any"})
+            self._visit({**address.filters, "q": "any"}, caller_of(request))
         except UsageError:
             # The form hides its filters, so one that cannot work would fail every later query too.
             address = Address({"q": address.text})

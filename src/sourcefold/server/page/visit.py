@@ -37,10 +37,16 @@ class Visit:
     """
 
     def __init__(
-        self, client: AsyncClient, parameters: Parameters, listings: Listings, params: Mapping[str, str]
+        self,
+        client: AsyncClient,
+        parameters: Parameters,
+        listings: Listings,
+        params: Mapping[str, str],
+        caller: str,
     ) -> None:
         self._client = client
         self._listings = listings
+        self._caller = caller
         self._kinds = parameters.kinds
         self._address = address = Address(params)
         self._name = params.get("list", "")
@@ -60,10 +66,12 @@ class Visit:
         """The list that the address names. Without JavaScript a reload has no name, and gets the latest."""
         if not (self._name or or_latest):
             return None
-        kept = await self._listings.recall(self._search, self._name)
+        kept = await self._listings.recall(self._search, self._caller, self._name)
         if not kept:
             self._name = ""
-        elif kept.account.pending and (final := await self._listings.recall(self._search, self._run)):
+        elif kept.account.pending and (
+            final := await self._listings.recall(self._search, self._caller, self._run)
+        ):
             kept = self._keep(kept.completed(final.up_to(1).report))
         return kept
 
@@ -110,12 +118,12 @@ class Visit:
             async for report in reports:
                 if not report.pending:
                     if kept and kept.account.pending and report.results:
-                        self._listings.keep(Listing.of(report), self._search, self._run)
+                        self._listings.keep(Listing.of(report), self._search, self._caller, self._run)
                     yield self._keep(self._joined(kept, report), is_latest=not kept), self._name
                 elif not kept and page == 1:
                     listing, name = Listing.of(report), f"{self._name}.{(stage := stage + 1)}"
                     if listing.pages:
-                        self._listings.keep(listing, self._search, name)
+                        self._listings.keep(listing, self._search, self._caller, name)
                     yield listing, name
 
     def _joined(self, kept: Listing | None, report: Report) -> Listing:
@@ -151,7 +159,7 @@ class Visit:
     def _keep(self, listing: Listing, *, is_latest: bool = False) -> Listing:
         # A list with no results is not kept, so that a reload tries again.
         for name in {self._name, "" if is_latest else self._name} if listing.pages else ():
-            self._listings.keep(listing, self._search, name)
+            self._listings.keep(listing, self._search, self._caller, name)
         return listing
 
     def _section(self, listing: Listing, name: str) -> str:
