@@ -13,7 +13,8 @@ _COLOURS = {"ok": "32", "failed": "31", "skipped": "2"}
 def command(names: tuple[str, ...], listed: str, format_name: str, config: str | None) -> int:
     """Check the configuration and keys, then send a known query to each free source, or to NAMES.
 
-    A billed source is asked only when it is named. Exits with 1 if a check fails.
+    A catalogue is also tried for lookup, references, citations and collect. A billed source is asked
+    only when it is named. Exits with 1 if a check fails.
     """
     import asyncio
 
@@ -22,12 +23,12 @@ def command(names: tuple[str, ...], listed: str, format_name: str, config: str |
 
     settings = load(config)
     checks = [Check("configuration", "ok", str(find(config) or "no file, so the defaults hold"))]
-    checks += asyncio.run(examine(settings, [*names, *filter(None, listed.split(","))]))
+    checks += asyncio.run(examine(settings, [*names, *listed.replace(",", " ").split()]))
     if format_name == "json":
         emit_json(checks)
     else:
         style = output_style()
         for check in checks:
             result = style.paint(check.result, _COLOURS[check.result]) + " " * (8 - len(check.result))
-            emit(f"{result}{check.name:<18}{style.paint(check.detail, '0')}\n")
+            emit(f"{result}{check.name:<17} {style.paint(check.detail, '0')}\n")
     return 1 if any(check.result == "failed" for check in checks) else 0

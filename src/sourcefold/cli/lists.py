@@ -18,6 +18,8 @@ _HEADINGS = {
 # Anywhere but in the first row of a table, these may be items themselves.
 _LOOSE_HEADINGS = {"query": ("q", "question", "questions", "search"), "target": ("doi", "address")}
 _TITLE_ROWS = 10
+# `#metoo` is no comment.
+_NO_ITEM = re.compile(r"|#+(?: .*)?|```\w*")
 # A spreadsheet puts a cell that has quotation marks in quotation marks, and doubles its own.
 _SAVED_CELL = re.compile(r'"((?:[^"]*+"")++[^"]*+)"')
 
@@ -37,7 +39,7 @@ def items_in(path: str, encoding: str | None, noun: str) -> list[str]:
     else:
         items = [_unquoted(line.strip()) for line in text.split("\n")]
         items = items[bool(_HEADINGS[noun].fullmatch(items[0])) and len(items) > 1 :]
-    if not (items := [item for item in map(tidy, items) if item and not f"{item} ".startswith("# ")]):
+    if not (items := [item for item in map(tidy, items) if not _NO_ITEM.fullmatch(item)]):
         raise UsageError(f"{path} has no {noun}; give one on each line")
     return items
 

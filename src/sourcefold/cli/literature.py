@@ -109,7 +109,8 @@ def _in_file(path: str, encoding: str | None) -> str:
         own = clean_ids({name: str(record[name]) for name in _BEST_FIRST if record.get(name)})
         ids = own or ids_in_url(str(record.get("url", "")))
         names = (f"{name}:{ids[name]}" for name in _BEST_FIRST if name in ids)
-        return next(names, tidy(f"{each.place}: {record.get('title', '')}"))
+        said = record.get("title") or " ".join(map(str, each.fields.values()))
+        return next(names, tidy(f"{each.place}: {said}"))
 
     problems: list[FileProblem] = []
     lines = list(map(line, records_in(text, path, file_format, problems.append)))

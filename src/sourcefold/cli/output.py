@@ -33,7 +33,7 @@ class Output(NamedTuple):
     stdout: TextIO
     """Taken early: while a client is open, `sys.stdout` is standard error."""
 
-    def write(self, data: bytes, *, is_failure: bool = False) -> None:
+    def write(self, data: bytes, *, is_failure: bool) -> None:
         """A run that failed has nothing to put in the place of an earlier result."""
         if not self.file:
             emit(data, self.stdout)

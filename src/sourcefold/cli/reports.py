@@ -20,7 +20,8 @@ SELF_ACCOUNTING = ("text", "json", "markdown", "context", "html")
 class ReportOutput(NamedTuple):
     output: Output
     budget: int | None
-    style: Style
+    style: Style | None
+    """For text."""
 
     def write(self, report: Report) -> None:
         import msgspec
@@ -58,20 +59,20 @@ def report_options[F: Callable[..., Any]](command: F) -> F:
 def report_output(
     written: str | None, format_name: str | None, budget: int | None, inputs: Iterable[str | None] = ()
 ) -> ReportOutput:
-    from sourcefold.formats.text import Style
-
     output = chosen_output(written, format_name, FORMATS, inputs)
     if budget is not None and output.format != "context":
         raise click.UsageError("--budget goes with --format context")
-    return ReportOutput(output, budget, Style() if output.file else output_style())
+    return ReportOutput(
+        output, budget, output_style() if output.format == "text" and not output.file else None
+    )
 
 
-def _text(report: Report, format_name: str, budget: int | None, style: Style) -> str:
+def _text(report: Report, format_name: str, budget: int | None, style: Style | None) -> str:
     match format_name:
         case "text":
-            from sourcefold.formats.text import to_text
+            from sourcefold.formats.text import Style, to_text
 
-            return to_text(report, style)
+            return to_text(report, style or Style())
         case "markdown":
             from sourcefold.formats.markdown import to_markdown
 
@@ -88,9 +89,9 @@ def _text(report: Report, format_name: str, budget: int | None, style: Style) ->
 
 
 def _advise(report: Report, *, is_told: bool) -> None:
-    from sourcefold.formats.summary import caveats, headline
-
     if not is_told:
+        from sourcefold.formats.summary import caveats, headline
+
         for line in ([] if report.results else [headline(report)]) + caveats(report):
             warn(line)
     kinds = {outcome.error.kind for outcome in report.outcomes if outcome.error}

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from sourcefold import config as configuration
 from sourcefold.config.folders import cache_folder
-from sourcefold.engine.batch import BatchProgress, search_each
 from sourcefold.engine.cascade import Stop
 from sourcefold.engine.core import Controls, Engine, now
 from sourcefold.engine.rerank import Rerank
@@ -25,6 +24,7 @@ from sourcefold.store import Store, open_store
 if TYPE_CHECKING:
     from sourcefold.audit.checking import AuditOptions
     from sourcefold.audit.references import References
+    from sourcefold.engine.batch import BatchProgress
     from sourcefold.literature.collect import CollectOptions
     from sourcefold.literature.graph import GraphOptions
     from sourcefold.literature.identifiers import Identifiers
@@ -94,6 +94,8 @@ class AsyncClient:
 
         A query that is malformed gets a `failed` report. Only bad options raise `UsageError`.
         """
+        from sourcefold.engine.batch import search_each
+
         return [report async for report in search_each(self.engine, queries, options, progress)]
 
     async def stream(self, query: str, **options: Unpack[SearchOptions]) -> AsyncGenerator[Report]:

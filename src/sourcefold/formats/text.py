@@ -9,7 +9,6 @@ from sourcefold.formats.wording import byline
 from sourcefold.model import Work
 from sourcefold.report import Report
 from sourcefold.text.cleaning import shorten, tidy, visible
-from sourcefold.text.markdown import blocks, without_links
 
 _SNIPPET_CHARS = 280
 _INDENT = "    "
@@ -57,7 +56,7 @@ def work_text(work: Work, label: str, style: Style) -> str:
         lines.append(_INDENT + style.paint(work.url, "36"))
     lines.append(_INDENT + style.paint(" · ".join(byline(work)), "2"))
     if work.text:
-        lines += _text_lines(without_links(work.text), style)
+        lines += _text_lines(work.text, style)
     elif work.snippet:
         lines.append(style.paragraph(shorten(work.snippet, _SNIPPET_CHARS, "…")))
     if work.text_error:
@@ -67,6 +66,9 @@ def work_text(work: Work, label: str, style: Style) -> str:
 
 def _text_lines(text: str, style: Style) -> Iterator[str]:
     """Prose is wrapped. Code and tables keep their lines and their indentation."""
+    from sourcefold.text.markdown import blocks, without_links
+
+    text = without_links(text)
     for kind, start, end in blocks(text):
         lines = text[start:end].splitlines()
         if kind in ("code", "table"):

@@ -35,6 +35,9 @@ class LookupRequest(Arguments, frozen=True, kw_only=True):
         Meta(description="DOIs, PMIDs, PMCIDs, arXiv ids or links.", min_length=1, max_length=_MAX_IDS),
     ]
     sources: Sources = ()
+    ask_all: Annotated[bool, Meta(description="Ask every source about each, and merge their records.")] = (
+        False
+    )
     timeout: Seconds = LONGEST_CALL
 
 
@@ -60,7 +63,9 @@ class LiteratureApi:
         """The works that have these identifiers, in order. `lookups` says what became of each."""
         asked = await arguments_of(request, LookupRequest)
         check_count(asked.ids, _MAX_IDS)
-        report = await self._client.lookup(asked.ids, sources=asked.sources, deadline=asked.timeout)
+        report = await self._client.lookup(
+            asked.ids, sources=asked.sources, ask_all=asked.ask_all, deadline=asked.timeout
+        )
         self._toolkit.shown.keep_ids(report.results)
         return json_reply(report)
 

@@ -13,12 +13,19 @@ from sourcefold.client.remote import Arguments, arguments_schema
 from sourcefold.server.replies import Problem
 
 _JSON = "application/json"
+_ELSEWHERE = (
+    "The same server speaks protocols that their makers describe: MCP at `/mcp`, SearXNG's JSON at `/search` "
+    "and `/config`, Tavily's under `/tavily`, and Firecrawl's under `/firecrawl` and `/v2`. The search page "
+    "is at `/`. `/metrics` is for Prometheus, and `/healthz` needs no token."
+)
 _PROBLEMS = {
     "400": "The request is wrong.",
     "401": "The token is missing or wrong.",
     "403": "A page on another site made the request.",
+    "408": "The body came too slowly.",
     "413": "The body is too large.",
-    "422": "The page could not be read; `failure` says why.",
+    "421": "The server does not go by the name in the Host header.",
+    "422": "A page could not be read, or an identifier could not be looked up; `failure` says why.",
     "503": "The server is busy. Wait for `Retry-After` seconds.",
 }
 
@@ -60,12 +67,15 @@ def document(endpoints: Sequence[Endpoint], *, needs_token: bool) -> dict[str, A
     }
     return {
         "openapi": "3.1.0",
-        "info": {"title": "sourcefold", "version": __version__},
+        "info": {"title": "sourcefold", "version": __version__, "description": _ELSEWHERE},
         "paths": paths,
-        "security": [{"token": []}] if needs_token else [],
+        "security": [{"token": []}, {"key": []}] if needs_token else [],
         "components": {
             "schemas": schemas,
-            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+            "securitySchemes": {
+                "token": {"type": "http", "scheme": "bearer"},
+                "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+            },
         },
     }
 
