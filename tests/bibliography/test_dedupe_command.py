@@ -238,8 +238,8 @@ def test_a_failed_write_leaves_the_earlier_output(saved, tmp_path, monkeypatch):
 
     output = saved("earlier", "out.csv")
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(UsageError, match="No space left"):
-        dedupe(EXPORTS[0], "-o", output)
+    done = dedupe(EXPORTS[0], "-o", output)
+    assert (done.exit_code, "No space left" in done.stderr) == (1, True)
     assert (output.read_text(), list(tmp_path.iterdir())) == ("earlier", [output])
 
 

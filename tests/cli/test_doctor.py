@@ -4,7 +4,8 @@ import pytest
 
 from sourcefold import adapters, config
 from sourcefold.doctor import examine
-from support.server import Reply
+from support.catalogues import Catalogues, Paper
+from support.server import Reply, closed_port_url
 from support.upstreams import answer, arxiv, loopback_config, pages, serve
 
 
@@ -55,6 +56,32 @@ def test_it_notices_when_arxiv_ignores_the_query(cli, server):
         "failed",
         "failed",
     ]
+
+
+async def test_a_catalogues_other_jobs_are_tried(server):
+    papers = [Paper(1, [2]), Paper(2, [1])]
+    for paper in papers:
+        paper.title += " by machine learning"
+    services = Catalogues(server, papers)
+    services.faults["pubmed"] = lambda seen: "elink" in seen.path and Reply(status=400)
+    checks = await examine(config.load(services.config()), ["openalex", "pubmed"])
+    assert [(check.name, check.result, check.detail.partition("working: ")[2]) for check in checks] == [
+        ("openalex", "ok", "collect, lookup, references, citations"),
+        ("pubmed", "ok", "collect, lookup"),
+        ("pubmed references", "failed", ""),
+        ("pubmed citations", "failed", ""),
+    ]
+
+
+async def test_a_broken_store_and_a_missing_model_are_reported(tmp_path):
+    disabled = {name: {"enabled": False} for name in adapters.names()}
+    own = {
+        "state": closed_port_url().replace("http", "redis"),
+        "ranking": {"rerank": True, "model": tmp_path},
+    }
+    checks = await examine(config.load({"sources": disabled, **own}))
+    assert [check.name for check in checks if check.result != "skipped"] == ["state", "reranking"]
+    assert {check.result for check in checks} == {"failed", "skipped"}
 
 
 @pytest.mark.live

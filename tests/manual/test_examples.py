@@ -157,6 +157,16 @@ def test_the_readme_shows_what_its_first_search_prints(cli):
     assert re.fullmatch(r"(?:.*\n)+".join(parts), printed), printed
 
 
+@pytest.mark.posix
+def test_the_offline_examples(reader):
+    (reader.folder / "examples").symlink_to(ROOT / "examples")
+    [script] = (each.content for each in tokens(ROOT / "examples/README.md") if each.type == "fence")
+    assert reader.shell(script).count("<results>") == 2
+    assert not reader.server.requests
+    assert (reader.folder / "new.ris").read_text("utf-8").count("ER  -") == 6
+    assert (reader.folder / "pairs.csv").read_text("utf-8").count("years differ") == 1
+
+
 def limit_to_arxiv(reader):
     """`doctor` judges each source by a query of its own, which the common answers would fail."""
     for name in set(adapters.names()) - {"arxiv"}:

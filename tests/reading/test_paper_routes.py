@@ -297,3 +297,18 @@ def test_a_link_to_pmcs_pdf_means_the_pdf(server, link):
     sources = {"europepmc": {"endpoint": server.url + "/rest/search"}}
     with client(plan=["europepmc"], sources=sources, proxy=server.url) as own:
         assert own.read(f"http://{link}", pages=1).text == "<!-- page 1 -->\nThe PDF."
+
+
+def test_pmcs_and_pubmeds_pages_come_from_their_endpoints(server):
+    server.route("/pmc/articles/PMC77/", article("From PMC. " + SENTENCE))
+    server.route("/pmc/articles/PMC77/pdf/a.pdf", pdf(["The PDF."]))
+    server.route("/pubmed/123456/", article("From PubMed. " + SENTENCE))
+    endpoints = {"pmc_endpoint": server.url + "/pmc", "pubmed_endpoint": server.url + "/pubmed"}
+    with client(False, endpoints, plan=["europepmc"], sources={"europepmc": {"enabled": False}}) as own:
+        assert own.read("PMC77").text.startswith("From PMC.")
+        assert "The PDF." in own.read("https://pmc.ncbi.nlm.nih.gov/articles/PMC77/pdf/a.pdf").text
+        for target in ("123456", "https://europepmc.org/article/MED/123456"):
+            entry = own.read(target)
+            assert (entry.text.startswith("From PubMed."), entry.truncated) == (True, True)
+        with pytest.raises(SourceError, match=r"private|public"):
+            own.read(server.route("/pmc/admin", article()))

@@ -1,4 +1,5 @@
 import socket
+from urllib.parse import quote
 
 import pytest
 from click.testing import CliRunner
@@ -97,3 +98,19 @@ def test_queries_are_logged_on_request(server, serve):
     served = serve(plan(server, arxiv=PAPERS), "--access-log")
     served.get("/v1/search", q="tidal")
     assert "q=tidal" in served.log
+
+
+def test_a_token_that_is_pasted_into_the_path_works_and_is_never_logged(server, serve):
+    token = "open?sesame/CANARY%41"
+    served = serve(plan(server, arxiv=PAPERS), "--access-log", SOURCEFOLD_TOKEN=token)
+    statuses = {
+        f"/key/{token}/search?q=tidal&format=json": 200,
+        f"/key/{quote(token, safe='')}/config": 200,
+        f"/key/{token}x/config": 401,
+        f"/config?api_key={token}": 401,
+        f"/{quote(token, safe='')}/config": 401,
+        f"/key/{token}": 303,
+        f"/config?key={quote(token)}": 200,
+    }
+    assert {target: served.http.get(served.url + target).status_code for target in statuses} == statuses
+    assert ("GET /search?q=tidal" in served.log, "CANARY" in served.log) == (True, False)

@@ -138,3 +138,24 @@ def test_videos_can_be_shown_and_config_lists_what_can_be_asked(server, serve):
         False,
     )
     assert described["categories"] == ["general", "videos"]
+
+
+def test_each_caller_goes_on_from_its_own_first_page(server, serve):
+    served = serve(plan(server, tavily=PAGES, arxiv=PAPERS) | {"cache": False})
+    callers = [
+        {"User-Agent": "one"},
+        {"User-Agent": "two"},
+        {"User-Agent": "one", "X-Forwarded-For": "127.0.0.9"},
+    ]
+
+    def urls(caller, pageno):
+        reply = served.get("/search", caller, q="tidal", format="json", pageno=pageno)
+        return [result["url"] for result in reply.json()["results"]]
+
+    first = urls(callers[0], 1)
+    # Meanwhile the source changes its mind, so the others get another list.
+    plan(server, tavily=pages(*(page(f"Pier {n}", f"https://pier{n}.example/") for n in range(20))))
+    assert all(set(urls(other, 1)) - set(first) for other in callers[1:])
+    plan(server, tavily=PAGES)
+    second = urls(callers[0], 2)
+    assert len(first + second) == len({*first, *second}) == 21

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
@@ -7,7 +8,7 @@ from sourcefold.cli.bars import progress_bar
 from sourcefold.cli.common import config_option, emit, quiet_option, shows_progress, tell, warn, with_client
 from sourcefold.cli.literature import filter_options, timeout_option
 from sourcefold.cli.options import QueryCommand, adjusted_settings, criteria_named
-from sourcefold.cli.output import output_files
+from sourcefold.cli.output import Output, output_files
 from sourcefold.cli.reports import report_options, report_output
 
 if TYPE_CHECKING:
@@ -62,9 +63,8 @@ def command(
                 report = await opened.fetch(_on_bar(show) if shows_progress() else _in_lines(tallies))
             # Written before the block ends, so that nothing is lost if this fails.
             if account_path:
-                written.output._replace(file=account_path, format="markdown").write(
-                    account_file(collect.account(report), account_path), is_failure=report.status == "failed"
-                )
+                counts = account_file(collect.account(report), account_path)
+                Output(account_path, "text", sys.stdout).write(counts, is_failure=report.status == "failed")
             written.write(report)
         records, works = sum(outcome.count for outcome in report.outcomes), len(report.results)
         tell(f"Records: {records:,}; duplicates removed: {records - works:,}; works: {works:,}.")

@@ -25,6 +25,7 @@ from sourcefold.cli.reports import SELF_ACCOUNTING
 
 if TYPE_CHECKING:
     from sourcefold.config import Config
+    from sourcefold.config.settings import Settings
     from sourcefold.formats.text import Style
     from sourcefold.watch import AsyncWatches, Digest, WatchStanding
 
@@ -129,12 +130,13 @@ def run(
     [file] = output_files((), output=output)
     # Any other name gets text, as cron jobs that write to `digest.log` expect.
     chosen = format_name or format_of_suffix(file.suffix.lower() if file else "", _FORMATS) or "text"
+    settings = adjusted_settings(config, proxy=proxy, no_cache=no_cache)
     # While a client is open, sys.stdout is stderr.
     stdout, style = sys.stdout, output_style()
 
     async def deliver(watches: AsyncWatches) -> Digest:
         if file:
-            _check_is_not_ledger(file, watches)
+            _check_is_no_input(file, watches.ledger, await watches.list(), settings)
         async with watches.run(name, **options) as digest:
             if quiet and not any(map(has_news, digest.watches)):
                 return digest
@@ -149,7 +151,7 @@ def run(
             await watches.acknowledge(digest)
             return digest
 
-    digest = _with_watches(adjusted_settings(config, proxy=proxy, no_cache=no_cache), deliver)
+    digest = _with_watches(settings, deliver)
     if file or chosen not in SELF_ACCOUNTING:
         _warn_of_troubles(digest)
     return 1 if any(part.status == "failed" for part in digest.watches) else 0
@@ -165,17 +167,17 @@ def history(
 ) -> None:
     """Show again what was delivered in the last 60 days. No source is asked."""
     file, chosen, stdout = chosen_output(output, format_name, _FORMATS[:-1])
-    style = output_style()
+    settings, style = adjusted_settings(config), output_style()
 
     async def show(watches: AsyncWatches) -> None:
         digest = await watches.history(name, since=since)
         if file:
-            _check_is_not_ledger(file, watches)
+            _check_is_no_input(file, watches.ledger, await watches.list(), settings)
             _write_file(file, (await watches.render(digest, chosen)).encode(), watches)
         else:
             emit(await _shown(watches, digest, chosen, style), stdout)
 
-    _with_watches(config, show)
+    _with_watches(settings, show)
 
 
 async def _shown(watches: AsyncWatches, digest: Digest, format_name: str, style: Style) -> str:
@@ -207,9 +209,13 @@ def _described(standing: WatchStanding) -> str:
     return f"{name}\n    {shlex.join(words)}\n    {state}\n"
 
 
-def _check_is_not_ledger(file: Path, watches: AsyncWatches) -> None:
-    if file.resolve() == watches.ledger.resolve():
+def _check_is_no_input(file: Path, ledger: Path, watches: list[WatchStanding], settings: Settings) -> None:
+    if file.resolve() == ledger.resolve():
         raise click.UsageError(f"--output {file} is the ledger of watches; choose another name")
+    feeds = [feed.url for feed in getattr(settings.source("feeds").options, "urls", ())]
+    feeds += [feed for watch in watches for feed in watch.feeds]
+    if file.resolve() in (Path(feed).resolve() for feed in feeds if "://" not in feed):
+        raise click.UsageError(f"--output {file} is a feed that is watched; choose another name")
 
 
 def _write_file(file: Path, data: bytes, watches: AsyncWatches) -> None:

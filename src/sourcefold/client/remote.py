@@ -73,7 +73,10 @@ class SearchArguments(Arguments, frozen=True, kw_only=True):
         tuple[str, ...],
         Meta(description="Other phrasings, searched too and fused into one list.", max_length=MAX_EXPANSIONS),
     ] = ()
-    limit: Annotated[int, Meta(description="The most results to return.", ge=1, le=MAX_RESULTS)] = 10
+    limit: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_RESULTS)] | UnsetType,
+        Meta(description="The most results; 10 if left out."),
+    ] = UNSET
     full_text: Annotated[bool, Meta(description="Read each result's page or PDF too. Slower.")] = False
     rerank: Annotated[
         bool | UnsetType, Meta(description="Reorder by meaning, with a small model. Slower.")

@@ -58,14 +58,14 @@ def make_search(text: str, criteria: Criteria, now: datetime, *, strict: bool = 
     if unknown := criteria.keys() - Criteria.__optional_keys__:
         raise UsageError(unknown_name("argument", min(unknown), Criteria.__optional_keys__))
     text = _query_text("the query", text) if strict else tidy(text)
-    _, typed_sites, typed_exclusions, _ = parse(text)
+    terms, typed_sites, typed_exclusions, _ = parse(text)
     types = (_choice("type", each, PublicationType) for each in _listed("types", criteria.get("types")))
     language, implied_region = _language(criteria.get("language"))
     search = Search(
         text=text,
         sources=_listed("sources", criteria.get("sources")),
         kinds=tuple(_choice("kind", kind, Kind) for kind in _listed("kinds", criteria.get("kinds"))),
-        limit=_limit(criteria.get("limit")),
+        limit=_limit(criteria.get("limit"), len(terms.ids)),
         since=_date_text(criteria.get("since")),
         until=_date_text(criteria.get("until")),
         language=language,
@@ -174,9 +174,9 @@ def _choice(what: str, value: object, choices: Any) -> Any:
     return lowered
 
 
-def _limit(limit: object) -> int:
+def _limit(limit: object, works_named: int) -> int:
     if limit is None:
-        return 10
+        return max(10, works_named)
     if not isinstance(limit, int) or isinstance(limit, bool) or not 1 <= limit <= MAX_LIMIT:
         raise UsageError(f"limit must be a whole number from 1 to {MAX_LIMIT}, not {limit!r}")
     return limit

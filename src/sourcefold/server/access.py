@@ -59,9 +59,12 @@ class Access:
         scope["raw_path"] = quote(scope["path"]).encode()
 
     def hide_from_log(self, scope: Scope) -> None:
-        """A request that was turned away may have the token, or most of it, in the wrong place."""
-        if self.needs_token:
-            scope["path"], scope["query_string"] = scope["path"].replace(self._token.decode(), "TOKEN"), b""
+        """A caller may put the token in the wrong place, or a mistyped one where a `?` cuts it in two."""
+        if token := self._token.decode():
+            query = scope["query_string"].decode("latin-1")
+            if token in query or token in unquote(query) or not self.is_token(scope.get("key", token)):
+                scope["query_string"] = b""
+            scope["path"] = scope["path"].replace(token, "TOKEN")
 
     def knows_host(self, request: Request) -> bool:
         """An outsider's name could be made to resolve here (DNS rebinding); an address cannot."""

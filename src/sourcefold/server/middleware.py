@@ -48,6 +48,7 @@ class Middleware:
         async def send_on(message: Message) -> None:
             if message["type"] == "http.response.start":
                 self._statuses[message["status"]] += 1
+                self._access.hide_from_log(scope)
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
             await send(message)
 
@@ -57,7 +58,6 @@ class Middleware:
         if path == "/healthz" or path.startswith("/static/"):
             await self._app(scope, receive, send_on)
         elif answer := self._early_answer(request):
-            self._access.hide_from_log(scope)
             await answer(scope, receive, send_on)
         else:
             self._room -= 1
