@@ -172,7 +172,13 @@ def limit_to_arxiv(reader):
     for name in set(adapters.names()) - {"arxiv"}:
         reader.config["sources"][name] = {"enabled": False}
     topic = f"{adapters.load('arxiv').info.probe} language model"
-    reader.server.route("/arxiv", lambda seen: answer("arxiv", 0 if "zzqx" in seen.target else 3, topic))
+
+    def reply(seen):
+        count = 0 if "zzqx" in seen.target else 3
+        total = f'<totalResults xmlns="http://a9.com/-/spec/opensearch/1.1/">{count}</totalResults>'
+        return answer("arxiv", count, topic).replace("</feed>", f"{total}</feed>")
+
+    reader.server.route("/arxiv", reply)
 
 
 @pytest.mark.parametrize("page", [page for page in having("python") if page not in ELSEWHERE])

@@ -8,6 +8,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+from sourcefold import adapters
 from support.reading import article
 from support.samples import pages, papers, plan
 
@@ -40,6 +41,7 @@ def test_rag_runs_offline_and_catches_a_misquotation():
 def test_every_command_in_the_skill_works(server, cli):
     url = server.route("/page", article("Speculative decoding.</p><h2>Methods</h2><p>We counted the otters."))
     config = plan(server, arxiv=papers(), tavily=pages())
+    config["sources"] |= {name: {"enabled": False} for name in adapters.names() if name not in config["plan"]}
     skill = files("sourcefold").joinpath("SKILL.md").read_text(encoding="utf-8")
     commands = re.findall(r"^sourcefold (.*)", skill.replace("https://example.org/guide", url), re.M)
     assert commands

@@ -28,7 +28,7 @@ def test_each_route_answers_within_its_limits_and_keeps_what_came_in_time(server
     many = " ".join(f"PMID:{number}" for number in range(1, 13))
     assert post("search", query=many, sources=["pubmed"])["query"]["limit"] == 12
     unknown = Report.from_json(json.dumps(post("citations", ids=["10.5555/none"]))).context()
-    assert (". Not found in " in unknown, unknown.count("no record of any seed")) == (True, 1)
+    assert ("Note: Not found in " in unknown, unknown.count("no record of any seed")) == (True, 1)
     assert "the most is 1,000" in post("lookup", ids=["1\n" * 1001])["error"]
     assert "more than 200 references" in post("audit", references="Nu, N. (2020). Otters.\n" * 201)["error"]
 

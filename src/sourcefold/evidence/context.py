@@ -60,8 +60,11 @@ def _accounts(
             bare = brief = "Some sources fell short."
     beyond = totals(search, works, outcomes)
     counts = f" Results by source: {beyond}." if beyond else ""
-    lines = [*own_notes, *(f"Note on {line}" for line in remarks(status, outcomes))]
-    notes = "".join(f" {shorten(line[:1].upper() + line[1:], _EXPLANATION, GAP)}." for line in lines)
+    lines = [
+        *(f"Note: {line}" for line in own_notes),
+        *(f"Note on {line}" for line in remarks(status, outcomes)),
+    ]
+    notes = "".join(f" {shorten(line, _EXPLANATION, GAP)}." for line in lines)
     return [full + counts + notes, full + counts, full, shorter + counts, shorter, brief, bare]
 
 

@@ -64,7 +64,9 @@ class Access:
             query = scope["query_string"].decode("latin-1")
             if token in query or token in unquote(query) or not self.is_token(scope.get("key", token)):
                 scope["query_string"] = b""
-            scope["path"] = scope["path"].replace(token, "TOKEN")
+            if token in scope["path"]:
+                scope["path"] = scope["path"].replace(token, "TOKEN")
+                scope["raw_path"] = quote(scope["path"]).encode()
 
     def knows_host(self, request: Request) -> bool:
         """An outsider's name could be made to resolve here (DNS rebinding); an address cannot."""
