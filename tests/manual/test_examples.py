@@ -157,12 +157,28 @@ def test_the_readme_shows_what_its_first_search_prints(cli):
     assert re.fullmatch(r"(?:.*\n)+".join(parts), printed), printed
 
 
+@pytest.mark.posix
+def test_the_offline_examples(reader):
+    (reader.folder / "examples").symlink_to(ROOT / "examples")
+    [script] = (each.content for each in tokens(ROOT / "examples/README.md") if each.type == "fence")
+    assert reader.shell(script).count("<results>") == 2
+    assert not reader.server.requests
+    assert (reader.folder / "new.ris").read_text("utf-8").count("ER  -") == 6
+    assert (reader.folder / "pairs.csv").read_text("utf-8").count("years differ") == 1
+
+
 def limit_to_arxiv(reader):
     """`doctor` judges each source by a query of its own, which the common answers would fail."""
     for name in set(adapters.names()) - {"arxiv"}:
         reader.config["sources"][name] = {"enabled": False}
     topic = f"{adapters.load('arxiv').info.probe} language model"
-    reader.server.route("/arxiv", lambda seen: answer("arxiv", 0 if "zzqx" in seen.target else 3, topic))
+
+    def reply(seen):
+        count = 0 if "zzqx" in seen.target else 3
+        total = f'<totalResults xmlns="http://a9.com/-/spec/opensearch/1.1/">{count}</totalResults>'
+        return answer("arxiv", count, topic).replace("</feed>", f"{total}</feed>")
+
+    reader.server.route("/arxiv", reply)
 
 
 @pytest.mark.parametrize("page", [page for page in having("python") if page not in ELSEWHERE])

@@ -73,7 +73,10 @@ class SearchArguments(Arguments, frozen=True, kw_only=True):
         tuple[str, ...],
         Meta(description="Other phrasings, searched too and fused into one list.", max_length=MAX_EXPANSIONS),
     ] = ()
-    limit: Annotated[int, Meta(description="The most results to return.", ge=1, le=MAX_RESULTS)] = 10
+    limit: Annotated[
+        Annotated[int, Meta(ge=1, le=MAX_RESULTS)] | UnsetType,
+        Meta(description="The most results; 10 if left out."),
+    ] = UNSET
     full_text: Annotated[bool, Meta(description="Read each result's page or PDF too. Slower.")] = False
     rerank: Annotated[
         bool | UnsetType, Meta(description="Reorder by meaning, with a small model. Slower.")
@@ -114,6 +117,8 @@ def read_arguments[R: Arguments](given: Mapping[str, Any], shape: type[R]) -> R:
         value = items if is_list[name] or len(items) > 1 else items[0]
         if name == "pages" and len(items) > 1:
             value = ",".join(map(str, items))
+        if name == "references" and all(isinstance(each, str) for each in items):
+            value = "\n\n".join(map(str, items))
         if name == "native" and isinstance(value, str):
             value = _written_mapping(value)
         if type(value) is int and name in _text_fields(shape):

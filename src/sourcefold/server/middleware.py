@@ -48,6 +48,7 @@ class Middleware:
         async def send_on(message: Message) -> None:
             if message["type"] == "http.response.start":
                 self._statuses[message["status"]] += 1
+                self._access.hide_from_log(scope)
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
             await send(message)
 
