@@ -409,3 +409,12 @@ def test_the_configured_similarity_is_the_default_threshold(cli, saved):
     assert "works: 1;" in cli("dedupe", path).stderr
     assert "works: 2;" in cli("dedupe", path, config=strict).stderr
     assert "works: 1;" in cli("dedupe", path, "--threshold", 0.7, config=strict).stderr
+
+
+def test_a_table_from_a_chat_is_read_without_its_fences_and_written_by_the_suffix(tmp_path):
+    (table := tmp_path / "pasted.txt").write_text("```csv\nTitle,Authors\nOtters at sea,A. Beta\n```\n")
+    done = dedupe(table, "-o", output := tmp_path / "merged.csl")
+    assert (done.exit_code, done.stderr) == (0, "records: 1; works: 1; duplicates merged: 0\n")
+    assert [(item["title"], item["author"][0]["family"]) for item in json.loads(output.read_text())] == [
+        ("Otters at sea", "Beta")
+    ]

@@ -4,6 +4,7 @@ import signal
 import sqlite3
 import subprocess
 import threading
+import time
 from contextlib import closing
 from datetime import date
 from pathlib import Path
@@ -104,6 +105,20 @@ async def test_a_spent_allowance_is_resumed_with_a_key_and_nothing_is_fetched_tw
     second = await call(collect, services, "otters", sources="pubmed,openalex", since="70y", config=config)
     assert (titles(second), second.status, saved()) == (expected(PAPERS[:450]), "ok", [])
     assert services.requests == {"openalex": 3}
+
+
+@pytest.mark.parametrize(("days", "is_resumed"), [(13, True), (15, False)])
+async def test_a_collection_that_was_left_for_weeks_begins_again(catalogues, call, days, is_resumed):
+    services = catalogues(PAPERS[:250])
+    services.services["openalex"].searches_left = 3
+    assert (await call(collect, services, "otters", sources="openalex")).status == "partial"
+    os.utime(*saved(), (time.time() - days * 86400,) * 2)
+
+    services.services["openalex"].searches_left = 100
+    services.requests.clear()
+    config = services.config(openalex={"api_key": "a-free-key"})
+    report = await call(collect, services, "otters", sources="openalex", config=config)
+    assert (titles(report), services.requests.total()) == (expected(PAPERS[:250]), 1 if is_resumed else 4)
 
 
 async def test_a_passing_failure_is_tried_again_and_a_source_that_is_down_is_a_shortfall(catalogues, call):

@@ -190,6 +190,17 @@ async def test_a_page_over_the_cap_is_refused(browser, server, size):
     assert (await failure(browser, url, max_bytes=1000)).kind == "too_large"
 
 
+async def test_moli_gets_a_proxy_only_if_that_has_no_password(tmp_path, server):
+    moli = find_browser(str(stand_in_moli(tmp_path)))
+    with Server() as proxy:
+        proxy.route("*", DONE)
+        problem = await failure(moli, server.url, proxy=proxy.url.replace("//", "//me:CANARY@"))
+        assert ("password" in problem.message, proxy.requests) == (True, [])
+        assert (await render(moli, server.url, proxy=proxy.url)).html().css_first("#done")
+    assert not server.requests
+
+
+@pytest.mark.parametrize("browser", ["lightpanda", "chrome"], indirect=True)
 async def test_the_proxy_gets_its_credentials_and_the_page_and_nothing_else(browser, server):
     def answer(request):
         if request.headers.get("proxy-authorization") == "Basic " + b64encode(b"me:p@ss").decode():

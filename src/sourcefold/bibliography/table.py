@@ -40,6 +40,8 @@ _DATABASE = re.compile(
 )
 # EBSCO writes a number as a formula, so that Excel keeps its leading zeros.
 _TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
+# A table that is copied from a chat comes between two of these.
+_FENCE = re.compile(r"```\w*")
 _REPEAT = "\0"
 """Added to a heading that is empty or repeated, to keep its column apart."""
 
@@ -89,7 +91,8 @@ class Table(Writable):
         header = [name.rstrip(_REPEAT) for name in columns]
         for line, row in rows_of(text, self.delimiter, path, len(columns)):
             cells = list(map(_as_meant, row))
-            if line == self.header_line or not any(cells) or cells == header:
+            is_fence = len(cells) == 1 and _FENCE.fullmatch(cells[0])
+            if line == self.header_line or not any(cells) or cells == header or is_fence:
                 continue
             if _is_header(cells):
                 raise UsageError(

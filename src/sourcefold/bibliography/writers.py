@@ -9,12 +9,14 @@ from sourcefold.bibliography.file_format import FileFormat, Writable
 from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
 from sourcefold.bibliography.ris import Ris
 from sourcefold.bibliography.table import Table
+from sourcefold.formats.spreadsheet import marked_as_utf8
 from sourcefold.model import UsageError
 
 _WRITERS: dict[str, type[Writable]] = {each.name: each for each in (Ris, BibTeX, JsonLines, JsonArray, Csl)}
 _SUFFIXES = {
     ".bib": "bibtex",
     ".ris": "ris",
+    ".csl": "csl",
     ".csv": "csv",
     ".tsv": "tsv",
     ".jsonl": "jsonl",
@@ -37,9 +39,8 @@ def writer_for(named: str | None, path: Path | None, inputs: Sequence[FileFormat
 
 
 def encoded(text: str, output: Writable) -> bytes:
-    # Without a byte order mark, Excel reads UTF-8 as a legacy encoding.
-    needs_mark = output.name == "csv" and not text.isascii()
-    return text.encode("utf-8-sig" if needs_mark else "utf-8", "backslashreplace")
+    data = text.encode(errors="backslashreplace")
+    return marked_as_utf8(data) if output.name == "csv" else data
 
 
 def check_paths(inputs: Sequence[str], outputs: Mapping[str, Path | None]) -> None:

@@ -40,9 +40,9 @@ class Output(NamedTuple):
         elif is_failure and self.file.is_file():
             warn(f"{self.file} is left as it was.")
         else:
-            # Without a byte order mark, Excel reads UTF-8 as a legacy encoding.
-            needs_mark = self.format == "csv" and not data.isascii()
-            write_file(self.file, b"\xef\xbb\xbf" + data if needs_mark else data)
+            from sourcefold.formats.spreadsheet import marked_as_utf8
+
+            write_file(self.file, marked_as_utf8(data) if self.format == "csv" else data)
 
 
 def output_options[F: Callable[..., Any]](*formats: str, help: str = "") -> Callable[[F], F]:

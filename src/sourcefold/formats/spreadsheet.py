@@ -72,3 +72,8 @@ def _cell(work: Work, column: str) -> str:
     if isinstance(value, tuple):
         return "; ".join(value)
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def marked_as_utf8(data: bytes) -> bytes:
+    """Without a byte order mark, Excel reads UTF-8 as a legacy encoding."""
+    return data if data.isascii() else b"\xef\xbb\xbf" + data

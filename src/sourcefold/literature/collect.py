@@ -21,7 +21,7 @@ from sourcefold.literature.inquiry import (
     ranked,
     whole_number,
 )
-from sourcefold.literature.saved_pages import SavedPages, discard
+from sourcefold.literature.saved_pages import SavedPages, discard, idle_days
 from sourcefold.matching.profile import Profile
 from sourcefold.model import Found, Outcome, UsageError
 from sourcefold.query.arguments import Criteria, make_search
@@ -32,6 +32,7 @@ from sourcefold.text.secrets import fingerprint
 
 _USUAL = ("pubmed", "europepmc", "openalex", "arxiv", "semantic_scholar")
 _USUAL_MAX, _HIGHEST_MAX = 50_000, 1_000_000
+_RESUMED_WITHIN_DAYS = 14
 # So few that no request is late for its turn.
 _READ_AT_ONCE = 50
 _LOOK_AGAIN = 0.1
@@ -79,7 +80,8 @@ def collection(engine: Engine, query: str, options: CollectOptions) -> Iterator[
     ]
     identity = fingerprint(services, _typed(inquiry))
     path = data_folder() / "collections" / f"{identity}.sqlite"
-    if options.get("fresh"):
+    # Whoever repeats a query after so long wants what there is today.
+    if options.get("fresh") or idle_days(path) > _RESUMED_WITHIN_DAYS:
         discard(path)
     saved, keep = SavedPages(path), True
     try:

@@ -1,6 +1,7 @@
 """An unfinished collection on disk: the hits so far, and the pages that are still to be fetched."""
 
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -128,6 +129,12 @@ class AlreadyRunning(Error):
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
+def idle_days(path: Path) -> float:
+    """Since a run last saved anything of this collection, or 0 if there is none."""
+    times = [each.stat().st_mtime for each in _files(path) if each.exists()]
+    return (time.time() - max(times)) / 86400 if times else 0
+
+
 def discard(path: Path) -> None:
     """Remove a saved collection, even a damaged one, unless it is running."""
     try:
@@ -139,5 +146,9 @@ def discard(path: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    for each in (path.with_name(f"{path.name}-wal"), path):
+    for each in _files(path):
         each.unlink(missing_ok=True)
+
+
+def _files(path: Path) -> tuple[Path, Path]:
+    return path.with_name(f"{path.name}-wal"), path

@@ -5,11 +5,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from subprocess import PIPE
+from urllib.parse import urlsplit
 
 from msgspec import Struct, ValidationError, convert
 
 from sourcefold.net.browser.process import Job, not_loaded, rendered, running, stopped, too_large, too_slow
-from sourcefold.source import Response
+from sourcefold.source import Response, SourceError
 from sourcefold.source.http import unexpected
 
 _LOG = "stderr.log"
@@ -62,6 +63,10 @@ async def moli(job: Job) -> Response:
     arguments += ["--timeout", str(job.wait_ms)]
     if job.user_agent:
         arguments += ["--user-agent", job.user_agent]
+    if job.proxy and urlsplit(job.proxy).username:
+        # Moli takes a proxy on its command line, which other users can read.
+        advice = "Moli would show the proxy's password to other users; set `browser` to another browser"
+        raise SourceError("network", advice, transient=False)
     if job.proxy:
         arguments += ["--http-proxy", job.proxy]
     if page := await _fetch(job, arguments, {}, _MoliPage):
