@@ -222,6 +222,15 @@ class TestGateRecord:
         assert isinstance(self.ask(record, "next", 5), Wait)
         assert isinstance(self.ask(record, "next", 11.1), Go)
 
+    def test_a_late_waiter_is_passed_over_but_keeps_its_place_for_a_while(self):
+        record = RateRecord()
+        self.ask(record, "a", 0)
+        record.leave("a", self.LIMITS, 0, answered=True)
+        assert self.ask(record, "late", 0).nap == 0.5
+        assert isinstance(self.ask(record, "b", 1), Go)
+        self.ask(record, "c", 1)
+        assert self.ask(record, "late", 1.1).expected < self.ask(record, "c", 1.1).expected
+
     def test_the_quota_resets_at_midnight(self):
         record, limits = RateRecord(), Limits(daily_quota=1)
         verdicts = [

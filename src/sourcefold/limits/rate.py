@@ -20,9 +20,9 @@ from sourcefold.store.typed import amend
 from sourcefold.text.cleaning import duration
 
 _POLL = 0.02
-_LONGEST_NAP = 1.0
-# A waiter that is this late in coming back is taken for dead, and loses its place.
-_LATENESS = 1.0
+_LONGEST_NAP = 0.5
+# A waiter that is late in coming back is soon passed over. Later it is taken for dead, and loses its place.
+_GRACE, _LATENESS = 0.25, 1.0
 _LONGEST_LEASE = 60.0
 
 
@@ -83,7 +83,8 @@ class RateRecord(Struct, omit_defaults=True):
         self.expire(now)
         if self.resets_at:  # It lies further ahead if the clock has been set back.
             self.resets_at = min(self.resets_at, _midnight_after(now, limits.zone))
-        queue = list(self.waiting)
+        on_time = now + _LATENESS - _GRACE
+        queue = [each for each, until in self.waiting.items() if until > on_time or each == ticket]
         ahead = queue.index(ticket) if ticket in queue else len(queue)
         cool_down = self.cool_downs.get(path, CoolDown(now))
         wait = max(self.next_start - now, cool_down.until - now, 0.0) + ahead * limits.interval

@@ -33,9 +33,9 @@ from sourcefold.text.secrets import fingerprint
 _USUAL = ("pubmed", "europepmc", "openalex", "arxiv", "semantic_scholar")
 _USUAL_MAX, _HIGHEST_MAX = 50_000, 1_000_000
 _RESUMED_WITHIN_DAYS = 14
-# So few that no request is late for its turn.
+# So few hits, and such pauses in seconds, that no request is late for its turn.
 _READ_AT_ONCE = 50
-_LOOK_AGAIN = 0.1
+_BETWEEN_READINGS, _WHEN_ALL_IS_READ = 0.005, 0.1
 
 
 class Tally(NamedTuple):
@@ -140,7 +140,7 @@ class Collection:
         ]
         try:
             while unfinished := [task for task in tasks if not task.done()]:
-                pause = 0 if self._read_more() else _LOOK_AGAIN
+                pause = _BETWEEN_READINGS if self._read_more() else _WHEN_ALL_IS_READ
                 for task in (await asyncio.wait(unfinished, timeout=pause))[0]:
                     task.result()
         finally:
