@@ -4,8 +4,10 @@ python benchmarks/audit.py [SET]...
 """
 
 import random
+import re
 import sys
 from collections import Counter, defaultdict
+from functools import partial
 
 from dedup import Record, load, unlabelled
 from harness import heading, row
@@ -17,6 +19,8 @@ from support.upstreams import loopback_config
 
 SETS = ("dblp-acm", "stroke", "haematology", "diabetes", "srsr-hard", "cora")
 PREPRINT_SETS = ("preprints-medrxiv", "preprints-arxiv")
+# Their names are written `Alpha Ann B.`, with no comma to show that the family name comes first.
+FAMILY_FIRST_SETS = ("srsr-hard",)
 STYLES = ("apa", "vancouver", "ieee")
 SPOILED = 300
 
@@ -39,14 +43,24 @@ def split(name: str) -> tuple[list[Record], list[Record]]:
     return catalogue, [{**each, "doi": None} for each in references] if name in PREPRINT_SETS else references
 
 
-def audit(
-    catalogue: list[Record], references: list[Record], *, as_text: bool
-) -> list[sourcefold.CheckedReference]:
-    texts = [styled(each, STYLES[at % len(STYLES)]) for at, each in enumerate(references)]
+def as_texts(name: str, references: list[Record]) -> list[str]:
+    if name in FAMILY_FIRST_SETS:
+        references = [{**each, "authors": [*map(with_comma, each["authors"])]} for each in references]
+    return [styled(each, STYLES[at % len(STYLES)]) for at, each in enumerate(references)]
+
+
+def with_comma(name: str) -> str:
+    """The family name is the first word, with its particles."""
+    if "," in name or re.fullmatch(r"\S+ [A-Z]{1,3}", name):
+        return name
+    return re.sub(r"^(?i:(?:van|von|de[lnr]?|d[aiou]s?|l[ae]|los|al|el) (?=\w\w))*[^\s,]+(?= )", r"\g<0>,", name)
+
+
+def audit(catalogue: list[Record], references: list[Record] | list[str]) -> list[sourcefold.CheckedReference]:
     with Server() as server:
         server.route("*", Crossref(catalogue))
         with sourcefold.Client(loopback_config(server.url, state="memory", cache=False)) as client:
-            return client.audit(texts if as_text else unlabelled(references), sources=["crossref"]).references
+            return client.audit(references, sources=["crossref"]).references
 
 
 def names(record: Record) -> set[str]:
@@ -81,13 +95,14 @@ def spoiled(
 
 def measure(name: str, *, as_text: bool) -> Counter[str]:
     catalogue, references = split(name)
+    as_cited = partial(as_texts, name) if as_text else unlabelled
     cluster_of = {each["doi"]: each["cluster"] for each in catalogue}
     counts = Counter(references=len(references))
-    for reference, checked in zip(references, audit(catalogue, references, as_text=as_text), strict=True):
+    for reference, checked in zip(references, audit(catalogue, as_cited(references)), strict=True):
         is_right = checked.work and cluster_of.get(checked.work.ids["doi"]) == reference["cluster"]
         counts.update(found=bool(is_right), confirmed=bool(is_right and checked.verdict == "confirmed"))
     for fault, (held, cited) in spoiled(catalogue, references).items():
-        counts[fault] = sum(each.verdict == "confirmed" for each in audit(held, cited, as_text=as_text))
+        counts[fault] = sum(each.verdict == "confirmed" for each in audit(held, as_cited(cited)))
         counts[f"{fault} of"] = len(cited)
     return counts
 
