@@ -69,7 +69,8 @@ class _Check:
     @property
     def is_settled(self) -> bool:
         is_only_an_id = not (self.cited.hit.title or self.cited.hit.pages)
-        return self._is_identified or is_only_an_id or bool(self._best and not self._best.differences)
+        is_borne_out = self._best and not (self._best.differences or self._best.is_partial)
+        return self._is_identified or is_only_an_id or bool(is_borne_out)
 
     def resolved(self, scheme: str, answer: Lookup, work: Work | None) -> None:
         """Take in what one of its identifiers led to."""
@@ -85,12 +86,12 @@ class _Check:
     def consider(self, work: Work, *, identified: bool = False) -> bool:
         readings = (compare(each, work, identified=identified) for each in self.cited.readings(work.title))
         match = next(filter(None, readings), None)
-        if match and (self._best is None or match.distance < self._best.distance):
+        if match and (self._best is None or match.rank > self._best.rank):
             self._best = match
         return match is not None
 
     def result(self) -> CheckedReference:
-        work, differences, notes, _ = self._best or (None, {}, [], 0)
+        work, differences, notes, *_ = self._best or (None, {}, [])
         differences, notes = dict(differences), [*notes, *_notices(work)]
         is_sure = self.is_finished and not self.cited.problem and bool(work or not self.failed)
         for scheme, wrong in self._wrong_ids.items():

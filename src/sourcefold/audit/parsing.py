@@ -5,9 +5,10 @@ before it, and the venue, volume and pages what comes after.
 """
 
 import re
-from itertools import pairwise
+from bisect import bisect
+from itertools import pairwise, product
 
-from rapidfuzz.fuzz import partial_ratio_alignment
+from rapidfuzz.fuzz import partial_ratio_alignment, ratio
 
 from sourcefold.bibliography.file_format import Record
 from sourcefold.text.authors import split_authors
@@ -167,14 +168,15 @@ class WrittenReference:
         found = title and partial_ratio_alignment(title.lower().strip(" .[]"), text, score_cutoff=85)
         if not found or len(title) > len(text):
             return None
-        start, end = found.dest_start, found.dest_end
-        # The alignment may begin or end a few letters off, and the title as cited may go on.
-        starts = [0, *(each.end() for each in _TITLE_START.finditer(self.text, 0, start + 4))]
-        start = min(starts, key=lambda at: abs(at - start)) if starts[-1] > start else starts[-1]
-        if self.text.endswith(": ", 0, start) and 0 < (likely := self._likely_title())[0] < start < likely[1]:
+        # The alignment may begin or end a few words off, and the title as cited may go on.
+        starts = _either_side([0, *(each.end() for each in _TITLE_START.finditer(text))], found.dest_start)
+        ends = _either_side([each.start() for each in _TITLE_END.finditer(self.text)], found.dest_end)
+        likely = self._likely_title()
+        spans = [*product(starts, ends), likely]
+        start, end = max(spans, key=lambda span: ratio(text[slice(*span)], title.lower()))
+        if self.text.endswith(": ", 0, start) and 0 < likely[0] < start < likely[1]:
             start = likely[0]
-        stop = _TITLE_END.search(self.text, max(start, end - 3))
-        return self._fields(start, stop.start() if stop else end)
+        return self._fields(start, end)
 
     def _likely_title(self) -> tuple[int, int]:
         text = self.text
@@ -233,6 +235,11 @@ class WrittenReference:
 def _as_quotation(marked: re.Match[str]) -> str:
     """A link's words, or the bold ones that an entry opens with, are its title unless they are names."""
     return marked[0] if _AUTHORS.match(marked[1]) or "et al" in marked[1] else f"“{marked[1]}”"
+
+
+def _either_side(positions: list[int], at: int) -> list[int]:
+    after = bisect(positions, at)
+    return positions[max(after - 1, 0) : after + 1]
 
 
 def _places(text: str) -> list[re.Match[str]]:
