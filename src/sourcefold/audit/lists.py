@@ -4,7 +4,9 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from sourcefold.audit.parsing import is_dated, is_reference, run_together, starts_with_authors
+from sourcefold.audit.bylines import is_reference
+from sourcefold.audit.parsing import is_dated, run_together
+from sourcefold.audit.wrapping import Wrapping
 from sourcefold.formats.citations import tex
 from sourcefold.text.cleaning import tidy
 
@@ -32,8 +34,8 @@ _TEX_LAYOUT = re.compile(
 )
 _TEX_LINK = re.compile(r"\\(?:url|doi|href)\s*\{([^{}]*)\}")
 _RULE = re.compile(r"\W*|\s*(?:```|~~~)\w*\s*")
-_ENDS_AN_ENTRY = re.compile(r"(?:[\d.)\]]|(?:/|doi:)\S+)$", re.I)
-_DOI = re.compile(r"\b10\.\d{4,9}/")
+_OPEN_LINK = re.compile(r"(?:https?://|\b10\.\d{4,9}/)\S*\.$|doi:10\.$")
+_REST_OF_A_LINK = re.compile(r"(?!https?:|doi:|arxiv:|e?pub)[a-z\d]\S*(?: |$)(?<!\d{4}[.,;] )(?![a-z])")
 _HAS_TITLE = re.compile(r"""[\["“*]\w\S* \S+ \S+""")
 _MOST_SKIPPED = 3
 _WORDS_OF_A_TITLE = 5
@@ -88,7 +90,7 @@ def _list_in(lines: list[Entry]) -> list[Entry]:
             is_inside, each = True, each._replace(text="")
         elif (found := _HEADING.match(each.text)) and len(found[1]) <= depth:
             is_inside = False
-        is_stray = bool(each.text.strip()) and (is_stray or is_reference(_bare(each.text)))
+        is_stray = bool(each.text.strip()) and (is_stray or is_reference(without_marker(each.text)))
         kept.append(each if is_inside or is_stray else each._replace(text=""))
     return kept
 
@@ -101,7 +103,7 @@ def _plain(lines: list[Entry]) -> list[Entry]:
         if _RULE.fullmatch(text) or _TABLE_RULE.fullmatch(below):
             text = ""
         elif heading := _HEADING.match(text):
-            text = _bare(text[heading.end() :])
+            text = without_marker(text[heading.end() :])
             text = f"- {text}" if _FIELD.match(below) or is_reference(text) else ""
         elif text.lstrip().startswith("|"):
             cells = (cell.strip() for cell in re.sub(r"^[\s|]*\d{1,3} *\|", "", text).split("|"))
@@ -153,7 +155,7 @@ def _unnested(group: list[Entry]) -> list[list[Entry]]:
     """The lines under an item are remarks on it, unless they are references and it may be their topic."""
     parts = [group[:1]]
     for each in group[1:]:
-        text = _bare(each.text)
+        text = without_marker(each.text)
         is_marked = text != each.text.strip() and not _FIELD.match(each.text)
         if is_marked and (is_reference(text) or (is_dated(text) and _HAS_TITLE.search(text))):
             parts.append([each._replace(text=text)])
@@ -168,32 +170,20 @@ def _unmarked(lines: list[Entry]) -> list[list[Entry]]:
     filled = [each for each in lines if each.text.strip()]
     indented = sum(each.text[0].isspace() for each in filled)
     is_hanging = 0.2 * len(filled) <= indented < len(filled) and not filled[0].text[0].isspace()
-    dated = sum(is_dated(each.text) for each in filled)
-    one_each = dated >= 0.75 * len(filled) or not dated
-    width = sorted(len(each.text) for each in filled)[len(filled) * 3 // 4] if filled else 0
+    wrapping = Wrapping([each.text for each in filled])
     groups: list[list[Entry]] = []
-    has_date = False
-    for each in filled:
+    for at, each in enumerate(filled):
         if groups and _FIELD.match(each.text):
             is_start = _opens_with_title(each.text)
         elif not groups or each.line != groups[-1][-1].line + 1:
             is_start = True
         elif is_hanging:
             is_start = not each.text[0].isspace()
-        elif one_each:
-            # A link on a line of its own belongs to the entry above, unless the list is all links.
-            above = groups[-1][-1].text.strip()
-            is_second_doi = all(_DOI.search(text) for text in (above, each.text))
-            is_start = " " in each.text.strip() or " " not in above or is_second_doi
         else:
-            is_whole = has_date and _ENDS_AN_ENTRY.search(groups[-1][-1].text.rstrip()[-300:])
-            # A line ends early only where its entry does.
-            had_room = len(groups[-1][-1].text) + len(each.text.split()[0]) < 0.8 * width
-            is_start = bool(is_whole) and (had_room or starts_with_authors(each.text))
+            is_start = wrapping.starts_an_entry(at, at - len(groups[-1]))
         if is_start:
             groups.append([])
         groups[-1].append(each)
-        has_date = (has_date and not is_start) or is_dated(each.text)
     return [
         group for group in groups if is_dated(_joined(group)) or not group[-1].text.rstrip().endswith(":")
     ]
@@ -205,13 +195,15 @@ def _joined(lines: list[Entry]) -> str:
         text, last = tidy(each.text), parts[-1].rpartition(" ")[2][-300:]
         if field := _FIELD.match(text):
             parts[-1] = _as_sentence(parts[-1])
-            text = _as_sentence(text[field.end() :] if field["said"] else _bare(text).replace("**", ""))
+            text = _as_sentence(text[field.end() :] if field["said"] else without_marker(text).replace("**", ""))
         is_broken_link = "/" in last and re.search(r"(?:[-/_]|\b10\.)$", last)
+        # A link is also broken after a stop, and what follows is then no word with a capital.
+        is_broken_link = is_broken_link or (_OPEN_LINK.search(last) and _REST_OF_A_LINK.match(text))
         parts += ["" if not field and (is_broken_link or re.search(r"\w[-–]$", last)) else " ", text]
     return "".join(parts).strip()
 
 
-def _bare(line: str) -> str:
+def without_marker(line: str) -> str:
     return line[found.end() if (found := _MARKER.match(line)) else 0 :].strip()
 
 
@@ -220,4 +212,4 @@ def _opens_with_title(line: str) -> bool:
 
 
 def _as_sentence(text: str) -> str:
-    return text if not text or text.endswith((".", "?", "!")) else f"{text}."
+    return text if not text or text.endswith((".", "?", "!", ",")) else f"{text}."

@@ -5,6 +5,7 @@ import re
 
 from sourcefold.matching.agreement import one_venue
 from sourcefold.matching.alphabet import plain_words
+from sourcefold.matching.authors_and_venues import same_venue
 from sourcefold.matching.profile import Profile
 from sourcefold.text.stopwords import STOP_WORDS
 
@@ -39,6 +40,14 @@ def venues_differ(cited: Profile, found: Profile) -> bool:
     return not (acronym and all(letter in initials for letter in acronym[0].lower()))
 
 
+def is_only_venue(text: str | None, venue: str | None) -> bool:
+    """Whether `text` names `venue`, and has no words to spare for a title."""
+    if not (text and venue and same_venue(text, venue)):
+        return False
+    ours, theirs = ([word for word in plain_words(each) if word not in STOP_WORDS] for each in (text, venue))
+    return len(ours) <= len(theirs)
+
+
 def is_foreign_venue(cited: Profile, found: Profile) -> bool:
     """Whether the cited venue is a name, and not a remark, and has no word in common with the record."""
     venue, hit = cited.hit.venue or "", found.hit
@@ -52,6 +61,9 @@ def is_foreign_venue(cited: Profile, found: Profile) -> bool:
 
 def volumes_differ(cited: Profile, found: Profile) -> bool:
     if not (cited.volume and found.volume) or cited.volume == found.volume:
+        return False
+    # A number that stands alone may be the page.
+    if not cited.pages and found.pages and cited.volume == found.pages[0]:
         return False
     # On the right pages, the number of a part or a supplement may stand in the volume's place.
     has_pages = cited.pages is not None and cited.pages == found.pages

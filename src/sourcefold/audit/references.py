@@ -1,7 +1,7 @@
 """The references to check, from a file, a pasted list or a program's own records."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from sourcefold.audit.lists import entries_in
+from sourcefold.audit.lists import entries_in, without_marker
 from sourcefold.audit.parsing import MAX_ENTRY_CHARS, WrittenReference, is_dated
+from sourcefold.audit.places import is_only_venue
 from sourcefold.bibliography.file_format import FileFormat, FileProblem, FileRecord
 from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.matching.records import hit_from_record
@@ -41,10 +42,14 @@ class Cited(NamedTuple):
     malformed_doi: str | None = None
     last_line: int = 0
 
-    def readings(self, title: str) -> list[Hit]:
-        """What its fields may be if it is the work with this title, the likeliest first."""
-        aligned = self.written and self.written.around(title)
-        return [_as_paper(aligned), self.hit] if aligned else [self.hit]
+    def readings(self, title: str, venue: str | None = None) -> list[Hit]:
+        """What its fields may be if it is the work with this title and venue, the likeliest first."""
+        if not self.written:
+            return [self.hit]
+        if aligned := self.written.around(title):
+            return [_as_paper(aligned), self.hit]
+        untitled = _as_paper(self.written.without_title())
+        return [untitled, self.hit] if is_only_venue(untitled.venue, venue) else [self.hit]
 
 
 class ReferenceList(NamedTuple):
@@ -75,11 +80,7 @@ def read_list(text: str, name: str, most: int = MAX_REFERENCES) -> ReferenceList
             raise
         if len(text) > _MAX_LIST_CHARS:
             raise UsageError(f"{whole} has more than {_MAX_LIST_CHARS:,} characters; split it") from None
-        entries = (
-            _written(f"{name}:{each.line}", each.text)._replace(last_line=each.last_line)
-            for each in entries_in(text)
-        )
-        return ReferenceList(_limited(entries, whole, most), text=text)
+        return ReferenceList(_limited(_entries(text, name), whole, most), text=text)
     return ReferenceList(_limited(_records(text, name, file_format), whole, most), file_format)
 
 
@@ -97,6 +98,14 @@ def _limited(references: Iterable[Cited], name: str, most: int = MAX_REFERENCES)
     if len(listed) > most:
         raise UsageError(f"{name} has more than {most:,} references; split it")
     return listed
+
+
+def _entries(text: str, name: str) -> Iterable[Cited]:
+    authors: list[str] = []
+    for each in entries_in(text):
+        cited = _written(f"{name}:{each.line}", each.text, authors)
+        authors = [author.name for author in cited.hit.authors]
+        yield cited._replace(last_line=each.last_line)
 
 
 def _records(text: str, name: str, file_format: FileFormat) -> Iterable[Cited]:
@@ -118,7 +127,7 @@ def _records(text: str, name: str, file_format: FileFormat) -> Iterable[Cited]:
 
 def _item(place: str, item: object) -> Cited:
     if isinstance(item, str):
-        return _written(place, tidy(item))
+        return _written(place, without_marker(tidy(item)))
     if isinstance(item, Work):
         return _with_fields(place, to_builtins(item) | item.ids)
     if isinstance(item, Mapping):
@@ -126,11 +135,11 @@ def _item(place: str, item: object) -> Cited:
     raise UsageError(f"reference {place} must be a text or a mapping, not {type(item).__name__}")
 
 
-def _written(place: str, text: str) -> Cited:
+def _written(place: str, text: str, authors_above: Sequence[str] = ()) -> Cited:
     if len(text) > MAX_ENTRY_CHARS:
         problem = f"it has more than {MAX_ENTRY_CHARS:,} characters; put each reference on a line of its own"
         return Cited(place, shorten(text, 200, "…"), Hit(title="", url=""), problem=problem)
-    written = WrittenReference(text)
+    written = WrittenReference(text, authors_above)
     labelled = _LABELLED_DOI.search(text)
     return _checkable(Cited(place, text, _as_paper(written.guess()), written), labelled and labelled[1])
 

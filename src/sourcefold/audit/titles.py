@@ -11,7 +11,7 @@ from sourcefold.matching.titles import Title
 
 # Embase follows a translated title with the original's language.
 _LANGUAGE = re.compile(
-    r"[.?\]] \[?(?:in )?(?:chinese|czech|danish|dutch|finnish|french|german|greek|hebrew|hungarian|italian"
+    r"(?:[.?\]] | [(\[])(?:in )?(?:chinese|czech|danish|dutch|finnish|french|german|greek|hebrew|hungarian|italian"
     r"|japanese|korean|norwegian|persian|polish|portuguese|russian|spanish|swedish|turkish)\W*$",
     re.I,
 )
