@@ -27,6 +27,14 @@ STYLES = [
     f"**{TITLE}** by Alpha & Beta (2019), _Marine Notes_ 12, 45–59.",
     f"Alpha, A. , Beta, B.C.(2019).{TITLE}. Marine Notes,12, 45–59. [PubMed] [Google Scholar]",
     f"KelpNet: Alpha A, Beta BC. {TITLE}. Mar Notes. 2019;12:45-59. [[pdf]](https://example.org/a)",
+    f"Ann Alpha and Bo Beta. 2019. {TITLE}. Mar. Notes 12, 3 (2019), 45–59.",
+    f"Alpha, A. and Beta, B.: {TITLE}, Mar. Notes, 12, 45–59, 2019.",
+    f"A Alpha, BC Beta, “{TITLE},” Marine Notes (1982), vol. 12, pp. 45–59, Mar. 2019.",
+    f"Alpha A, Beta B. {TITLE}. Mar Notes. 2019 Nov 5;12 Suppl 2:45-59.",
+    f"Alpha, A.; Beta, B.; et al. {TITLE}. Mar. Notes (1982) 2019, 12, 45–59.",
+    f'Alpha, Ann; Beta, Bo (Nov 2019). "{TITLE}". Marine Notes. 12 (3): 45–59. Archived on 2021-06-23.',
+    f"Alpha, Ann, and Bo Beta, ‘{TITLE}’, Marine Notes, 12.3 (2019), pp. 45–59",
+    f"Alpha et al. (2019) Ann Alpha and Bo Beta. {TITLE}. Marine Notes, 12:45–59, 2019.",
 ]
 FIRST = "Alpha, A. (2019). Kelp forests and sea otters. Marine Notes, 12, 45-59."
 SECOND = "Beta, B., Gamma, C. (2020). Urchin barrens in a warming sea. Coastal Letters, 3, 1-9."
@@ -57,6 +65,7 @@ def test_each_style_gives_the_same_fields(text):
         ),
         ("arXiv preprint arXiv:2005.14165v2 [cs.CL].", {"arxiv": "2005.14165"}),
         ("doi: [10.5555/a_b_c](https://doi.org/10.5555/a_b_c).", {"doi": "10.5555/a_b_c"}),
+        ("(doi:10.5555/abc)Google Scholar", {"doi": "10.5555/abc"}),
         ("CoRR, abs/2005.14165.", {"arxiv": "2005.14165"}),
     ],
 )
@@ -135,6 +144,61 @@ def test_wrapped_lines_are_joined(marks, indent):
         for mark, text in zip(marks, (FIRST, SECOND), strict=True)
     ]
     assert [each.text for each in entries_in("\n".join(wrapped))] == [FIRST, SECOND]
+
+
+@pytest.mark.parametrize("width", [45, 60, 75, 90])
+@pytest.mark.parametrize(
+    "style",
+    [
+        "{family}, A., & Eta, E. ({year}). {title}. J. Mar. Notes, 12, 45-59. https://doi.org/10.5555/{year}",
+        "{family} A, Eta E. {title}. Marine Notes, Series B. {year};12:45-59.",
+        "Ann {family} and Ed Eta. {year}. {title}. In Proceedings of the Seaweed Workshop, pages 45-59.",
+        "A {family}, E Eta, and Z Zeta. {title}. Marine Notes and Coastal Letters, 12(3):45-59, {year}.",
+        "{family} A, Eta E ({year}) {title}. Chapman and Hall",
+        "A. {family}, E. Eta, Z. Zeta and T. Theta, Mar. Notes, {year}, 12, 45-59.",
+    ],
+    ids=range(6),
+)
+def test_a_list_from_a_pdf_is_parted_by_how_its_entries_open(style, width):
+    titles = [TITLE, "Urchins after the storms of 2011 California, Oregon and Alaska", "Mink at sea"] * 3
+    families = ["Alpha", "van der Berg", "Müller-Li"] * 3
+    entries = [
+        style.format(family=family, year=2001 + at, title=title + " and more" * at)
+        for at, (family, title) in enumerate(zip(families, titles, strict=True))
+    ]
+    assert [each.text for each in entries_in("\n".join(fill(text, width) for text in entries))] == entries
+
+
+def test_a_link_that_is_broken_after_a_stop_is_joined():
+    for link in ("https://doi.\norg/10.5555/j.otter.1", "doi:10.5555/j.\notter.1"):
+        assert read_references(f"[1] {FIRST} {link}").references[0].hit.ids == {"doi": "10.5555/j.otter.1"}
+
+
+def test_a_long_dash_stands_for_the_authors_above():
+    listed = read_references(f"{SECOND}\n———. “{TITLE}.” Marine Notes, 2019.\n——, and E. Eta, 2021: Mink.").references
+    assert [surnames(each.hit.authors) for each in listed] == [("beta", "gamma")] * 2 + [("beta", "eta")]
+
+
+def test_an_item_of_a_programs_list_may_keep_its_number():
+    for cited in read_references([f"[1] {FIRST}", f"2.{FIRST}"]).references:
+        assert (cited.hit.title, cited.hit.authors[0].name) == (TITLE, "Alpha, A")
+
+
+@pytest.mark.parametrize(
+    ("ending", "volume", "pages"),
+    [
+        ("Marine Notes. 2019;12.", "12", None),
+        ("Marine Notes 12, no. 3 (2019).", "12", None),
+        ("Marine Notes. 2019;12-13:45-59.", "12", "45-59"),
+        ("Marine Notes 12, 1985 (2019).", "12", "1985"),
+        ("In: 7th Seaweed Workshop. 2019:45-59.", None, "45-59"),
+        ("Coastal Post, 12 March 2019.", None, None),
+        ("Chapman and Hall, 2019. ISBN 0-521-53927-7.", None, None),
+    ],
+)
+def test_numbers_are_told_apart(ending, volume, pages):
+    record = WrittenReference(f"Alpha A. {TITLE}. {ending}").guess()
+    assert (record["year"], record.get("volume"), record.get("pages")) == (2019, volume, pages)
 
 
 @pytest.mark.parametrize(

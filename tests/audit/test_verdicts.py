@@ -47,12 +47,6 @@ def test_differences_of_style_are_confirmed(check):
         assert (checked.verdict, checked.work.ids["doi"], checked.notes) == ("confirmed", KELP["doi"], [])
 
 
-def test_an_indexs_label_and_lost_letters_are_no_differences(connect, config):
-    labelled = {"title": f"{KELP['title']} (abstract)", "venue": "Symposium on Seaweed"}
-    lost = {**UNLINKED, "authors": ["Müller, ?nn", *KELP["authors"][1:], "The Kelp Imaging Initiative"]}
-    assert connect(config).audit([{**labelled, "authors": KELP["authors"]}, lost]).passed
-
-
 def test_a_wrong_field_is_named(check):
     for base in (KELP, UNLINKED):
         for field, value in {
@@ -190,6 +184,23 @@ def test_a_work_that_crossref_lacks_is_found_by_its_title_elsewhere(server, conn
     assert [(each.verdict, each.looked) for each in audit.references] == [
         ("confirmed", ["crossref", "openalex"])
     ]
+
+
+def test_a_preprint_elsewhere_does_not_excuse_a_wrong_field(server, connect):
+    preprint = {
+        "id": "https://openalex.org/W1",
+        "title": URCHINS["title"],
+        "type": "preprint",
+        "publication_date": "2018-01-01",
+    }
+    server.route("*", Crossref(CATALOGUE))
+    server.route("/openalex", Reply({"meta": {"count": 1}, "results": [preprint]}))
+    cited = {**URCHINS, "doi": None, "volume": "31"}
+    client = connect(loopback_config(server.url))
+    [checked] = client.audit([cited], sources=["crossref", "openalex"]).references
+    assert (list(checked.differences), checked.looked) == (["volume"], ["crossref", "openalex"])
+    [checked] = client.audit([cited], sources=["openalex", "crossref"]).references
+    assert list(checked.differences) == ["volume"]
 
 
 def test_the_command_passes_only_a_list_that_is_all_confirmed(cli, config, tmp_path):

@@ -42,6 +42,14 @@ async def test_each_source_answers_a_batch_and_a_single_identifier(catalogues, c
     assert (await call(lookup, services, ids[1], sources=name)).status == "ok"
 
 
+@pytest.mark.parametrize("name", ["crossref", "openalex"])
+async def test_a_doi_with_a_comma_is_found_in_a_batch(catalogues, call, name):
+    papers = [Paper(number) for number in (1, 2, 3)]
+    papers[1].doi = "10.5555/0016-7606(1999)111,1"
+    report = await call(lookup, catalogues(papers), [paper.doi for paper in papers], sources=name)
+    assert [work.ids["doi"] for work in report.results] == [paper.doi for paper in papers]
+
+
 async def test_every_kind_of_identifier_and_link_goes_to_its_registry(catalogues, call):
     a, b, c, d, *_ = PAPERS
     ids = [f"https://arxiv.org/pdf/{a.arxiv}v2", b.pmid, f"PMC{c.pmid}", f"https://doi.org/{d.doi.upper()}"]

@@ -125,11 +125,13 @@ class OpenAlex(Catalogue):
             if self.searches_left <= 0:
                 return Reply({"message": "Insufficient budget"}, status=429, headers={"Retry-After": 40000})
             self.searches_left -= 1
-        filters = dict(each.split(":", 1) for each in params.get("filter", "").split(",") if each)
+        # A comma ends a filter, unless it is inside quotes.
+        parts = re.findall(r'(?:"[^"]*"|[^,])+', params.get("filter", ""))
+        filters = dict(each.split(":", 1) for each in parts)
         papers = self.papers
         for name in filters.keys() & {"doi", "pmid", "locations.landing_page_url"}:
             refuse_if(len(values := filters[name].split("|")) > 100, "over 100 values")
-            papers = self.having(each.rpartition("/abs/")[2] for each in values)
+            papers = self.having(each.strip('"').rpartition("/abs/")[2] for each in values)
         for name in filters.keys() & {"cites", "cited_by"}:
             papers = self.linked(self.index[filters[name]], citing=name == "cites")
         papers = between(papers, filters.get("from_publication_date"), filters.get("to_publication_date"))

@@ -17,7 +17,7 @@ _NAME = (
     r"(?:,? (?:Jr|Sr|II+|\d(?:nd|rd|th))\b\.?)?"
 )
 AUTHORS = re.compile(
-    rf"{_NAME}(?:[,;] {_NAME})*+(?:[,;]? (?:and|&|…|\.\.\.|\. \. \.) {_NAME})*+(?:[,;]? et al\b\.?)?"
+    rf"{_NAME}(?:[,;] {_NAME})*+(?:[,;]? (?:and|&|…|\.\.\.|\. \. \.) {_NAME})*+(?:[,;]? (?:et al|and others)\b\.?)?"
 )
 """Names with initials."""
 YEAR_AFTER_AUTHORS = re.compile(
@@ -25,10 +25,10 @@ YEAR_AFTER_AUTHORS = re.compile(
     rf"(?: \[{YEAR}\])?[.,:]? "
 )
 NO_NAMES = re.compile(
-    rf"\([^()]*\)|\[?\b{YEAR}[a-z]?\b\]?|\bet\.? al\b\.?|\band others\b|\b(?:eds?|editors?)\."
+    rf" ?\([^()]*\)|\[?\b{YEAR}[a-z]?\b\]?|\bet\.? al\b\.?|\band others\b|\b(?:eds?|editors?)\."
     r"|…|\.(?: ?\.){2}|[—_]{2,}"
 )
-DITTO = re.compile(r"[—–_-]{2,}[.,]? ")
+DITTO = re.compile(r"(?:(?:and )?[—–_-]{2,}[.,]? )+")
 _FULL_NAMES = re.compile(rf"(?:{_UNDOTTED} |{_DOTTED} )?{_FAMILY}(?:,| and| et| {_DOTTED}) ")
 # A word in lower case, or a stop after a whole word with more to come.
 _NOT_IN_A_BYLINE = re.compile(
@@ -44,7 +44,7 @@ _WORDS_IN_A_ROW = re.compile(r"(?<!\w)[^\W\d]\w*+(?:[,:]? [^\W\d][\w'’-]*+){2}
 
 def is_byline(text: str) -> bool:
     """Whether `text` is only names, in any form, and perhaps a year."""
-    return text[:1].isalpha() and not _NOT_IN_A_BYLINE.search(NO_NAMES.sub("", text))
+    return (text[:1].isalpha() or bool(DITTO.match(text))) and not _NOT_IN_A_BYLINE.search(NO_NAMES.sub("", text))
 
 
 def end_of_dated_byline(text: str) -> int | None:

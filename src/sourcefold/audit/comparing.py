@@ -54,8 +54,8 @@ def compare(cited: Hit, work: Work, *, identified: bool) -> Match | None:
     is_named = identified and (
         identifier_link(ours, theirs) or identifier_link(unsigned, theirs) or not cited.title
     )
-    blanks = {} if is_named else _left_aside(cited, theirs)
-    if blanks is None and not _is_retitled(ours, theirs):
+    blanks = {} if is_named or _is_retitled(ours, theirs) else _left_aside(cited, theirs)
+    if blanks is None:
         return None
     fields = Fields(ours, theirs, work, identified)
     if (
@@ -107,7 +107,7 @@ def _is_retitled(ours: Profile, theirs: Profile) -> bool:
     if (author_agreement(ours, theirs) or 0) < _MOST_OF_A_TEAM or ours.title.marks.notice != theirs.title.marks.notice:
         return False
     change = change_between(ours.title, theirs.title)
-    if change <= Change.PART or not theirs.title.key:
+    if change <= Change.PART or not (ours.title.key and theirs.title.key):
         return False
     is_placed = same_place(ours, theirs) and ours.pages == theirs.pages
     is_revised = "" != ours.revised == theirs.revised

@@ -24,7 +24,7 @@ _NOT_DETAILS = re.compile(
 _PAGES = r"[A-Za-z]{0,3}\d+[A-Za-z]?(?: ?[-–—]+ ?[A-Za-z]{0,3}\d+)?"
 _LABELLED_PAGES = re.compile(rf"\b(?:pp?\.|pp|pages?) ?({_PAGES})", re.I)
 _LABELLED_VOLUME = re.compile(r"\bvol(?:\.|ume)? ?(\d+)", re.I)
-_ISSUE = re.compile(r"\b(?:no\.|issue|number) ?(\d+)|(?<=\d)(?: ?\(([^()]{0,30})\))+", re.I)
+_ISSUE = re.compile(r"(?:\b(?:no\.|issue|number) ?|(?<=\d)\.(?=\d+ ,))(\d+)|(?<=\d)(?: ?\(([^()]{0,30})\))+", re.I)
 _NUMBERS = re.compile(
     rf"(?<![\w.'’§#–-])(?:(?P<range>\d+ ?[-–—]+ ?\d+)\b(?![:,] ?\d+[-–])|(?P<volume>\d{{1,4}})(?:[A-Z]|[-–]\d+)?"
     rf"(?:(?:[, ]+\d{{1,4}}(?:[-–]\d+)?(?=,))?[ ,:.]*[ ,:](?P<pages>{_PAGES})\b|(?=[ ,:]*(?:\.(?!\d)|$|pp?\.))))"

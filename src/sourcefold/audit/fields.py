@@ -135,7 +135,9 @@ class Fields:
         if not (cited and found) or surnames(cited)[0].isascii() != surnames(found)[0].isascii():
             self._compare_unlike_bylines(in_other_scripts=bool(cited and found))
             return
-        strangers = [each for each in cited if not is_among(each, found)]
+        # Some styles skip to the last of a long list.
+        known = found + people_among(self._work.authors[-1:])
+        strangers = [each for each in cited if not is_among(each, known)]
         unnamed = [each for each in found if not is_among(each, cited)]
         respelled = {
             each: other

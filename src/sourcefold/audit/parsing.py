@@ -13,6 +13,7 @@ from rapidfuzz.fuzz import partial_ratio_alignment, ratio
 
 from sourcefold.audit.bylines import DITTO, AUTHORS, CAPITAL, LONGEST_OPENING, NO_NAMES, YEAR_AFTER_AUTHORS, end_of_byline, end_of_dated_byline, is_byline, is_reference
 from sourcefold.audit.details import ANY_YEAR, YEAR, details_in
+from sourcefold.audit.places import is_only_venue
 from sourcefold.bibliography.file_format import Record
 from sourcefold.text.authors import split_authors
 from sourcefold.text.cleaning import plain
@@ -76,7 +77,7 @@ _LINK_LABEL = re.compile(
 )
 _TITLE_START = re.compile(r"""[.,:)] (?:['‘"“])?|[“‘]|^['"]""")
 _TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]|['’](?=[,.])| \(\d{4}| [-–—] | by (?=[A-Z])|$""")
-_BEFORE_IMPRINT = re.compile(rf", in: | \([^()]*, {YEAR}\)$|; (?={CAPITAL}[^.;]{{1,80}}, {YEAR}\b)")
+_BEFORE_IMPRINT = re.compile(rf", in: |\., in | \([^()]*, {YEAR}\)$|; (?={CAPITAL}[^.;]{{1,80}}, {YEAR}\b)")
 # Where a style parts the title from the venue by a comma, the venue is the name that numbers follow.
 _COMMA_BEFORE_VENUE = re.compile(
     rf",(?= in (?:{CAPITAL}|\d)| arXiv| {CAPITAL}(?:[\w.&:'’()-]*+ (?:{CAPITAL}|(?:of|and|the|on|for|in|de)\b|&)){{0,15}}[\w.)-]*+,? (?:\(?e?\d|vol\b|pp\b))"
@@ -105,8 +106,7 @@ def run_together(text: str) -> list[str]:
 class WrittenReference:
     def __init__(self, written: str, authors_above: Sequence[str] = ()) -> None:
         """A long dash in place of the authors stands for `authors_above`."""
-        ditto = DITTO.match(written)
-        self._authors_above = list(authors_above) if ditto else []
+        self._authors_above = authors_above
         self._ids: Record = {}
         for link in _LINK.findall(written):
             link = link.strip("<>.,;").replace("\\_", "_")
@@ -127,16 +127,20 @@ class WrittenReference:
     def guess(self) -> Record:
         return self._fields(*self._likely_title())
 
-    def around(self, title: str) -> Record | None:
-        """The fields, if something like `title` is in the text and is taken for the title."""
+    def around(self, title: str, venue: str | None = None) -> Record | None:
+        """The fields, if the text has something like a record's title, or its venue in place of a title."""
         # Letters whose lower case is longer would shift the positions.
         text = self.text.replace("İ", "I").lower()
         found = title and partial_ratio_alignment(title.lower().strip(" .[]"), text, score_cutoff=85)
         if not found or len(title) > len(text):
-            return None
+            start = end_of_byline(self.text)
+            start = year.end() if (year := YEAR_AFTER_AUTHORS.match(self.text, start)) else start
+            return self._fields(start, start) if self._has_venue_at(start, venue) else None
         # The alignment may begin or end a few words off, and the title as cited may go on.
         starts = _either_side([0, *(each.end() for each in _TITLE_START.finditer(text))], found.dest_start)
         ends = _either_side([each.start() for each in _TITLE_END.finditer(self.text)], found.dest_end)
+        if self._has_venue_at(found.dest_end, venue):  # Only italics may set the venue off.
+            ends.append(found.dest_end)
         likely = self._likely_title()
         spans = [*product(starts, ends), likely]
         start, end = max(spans, key=lambda span: ratio(text[slice(*span)], title.lower()))
@@ -144,12 +148,8 @@ class WrittenReference:
             start = likely[0]
         return self._fields(start, end)
 
-    def without_title(self) -> Record:
-        """The fields, if the venue follows the authors."""
-        start = end_of_byline(self.text)
-        if year := YEAR_AFTER_AUTHORS.match(self.text, start):
-            start = year.end()
-        return self._fields(start, start)
+    def _has_venue_at(self, start: int, venue: str | None) -> bool:
+        return is_only_venue(details_in(self.text[start:], None)["venue"], venue)
 
     def _likely_title(self) -> tuple[int, int]:
         text = self.text
@@ -179,6 +179,8 @@ class WrittenReference:
             after = ""
         year = int(years[0]) if (years := ANY_YEAR.findall(before)) else None
         details = details_in(after, year)
+        if ditto := DITTO.match(before):
+            before = before[ditto.end() :].removeprefix("and ")
         byline = NO_NAMES.sub("", before).strip(" ,;:“”\"‘'()").replace(" & ", " and ").rstrip(" .,")
         after = re.sub(r"^\W*published in \d{4}(?= by )", "", after)
         trailing = not byline and _AUTHORS_AFTER_TITLE.match(after)
@@ -187,7 +189,11 @@ class WrittenReference:
             details["venue"] = details_in(after[trailing.end() :], year)["venue"]
         if re.fullmatch(r"\S+ (?:and|&) \S+", byline):
             byline = re.sub(" .* ", ";", byline)
-        authors = [name for name in split_authors(byline) if name] or self._authors_above
+        authors = [name for name in split_authors(byline) if name]
+        if ditto:
+            # One dash alone stands for them all. Otherwise each stands for one.
+            dashes = len(re.findall(r"[^\w\s.,]+|_+", ditto[0]))
+            authors[:0] = self._authors_above[: dashes if authors or dashes > 1 else None]
         fields = {"title": self.text[start:end].strip(), "authors": authors, **details}
         return {name: value for name, value in fields.items() if value} | self._ids
 

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from sourcefold.audit.lists import entries_in, without_marker
 from sourcefold.audit.parsing import MAX_ENTRY_CHARS, WrittenReference, is_dated
-from sourcefold.audit.places import is_only_venue
 from sourcefold.bibliography.file_format import FileFormat, FileProblem, FileRecord
 from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.matching.records import hit_from_record
@@ -44,12 +43,8 @@ class Cited(NamedTuple):
 
     def readings(self, title: str, venue: str | None = None) -> list[Hit]:
         """What its fields may be if it is the work with this title and venue, the likeliest first."""
-        if not self.written:
-            return [self.hit]
-        if aligned := self.written.around(title):
-            return [_as_paper(aligned), self.hit]
-        untitled = _as_paper(self.written.without_title())
-        return [untitled, self.hit] if is_only_venue(untitled.venue, venue) else [self.hit]
+        aligned = self.written and self.written.around(title, venue)
+        return [_as_paper(aligned), self.hit] if aligned else [self.hit]
 
 
 class ReferenceList(NamedTuple):

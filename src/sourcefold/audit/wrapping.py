@@ -6,11 +6,13 @@ from sourcefold.audit.bylines import DITTO, end_of_dated_byline, is_byline, is_r
 from sourcefold.audit.parsing import is_dated
 
 _DOI = re.compile(r"\b10\.\d{4,9}/")
-_ENDS_AN_ENTRY = re.compile(r"(?:[.)\]]|[-–:]\w*\d|(?:/|doi:)\S+)$", re.I)
+_ENDS_AN_ENTRY = re.compile(r"(?:[.)\]]|(?:[-–:]|\bp\. )\w*\d|(?:/|doi:)\S+)$", re.I)
 _GOES_ON = re.compile(r"(?:[,;&–-]|\b(?:and|[Ii]n:?|by|of|the))$")
 
+# Where the year comes late, a number or a link is near the end.
+_CLOSING = re.compile(r"[\d/]\D{0,60}$")
 _TITLE = re.compile(r"\W{0,2}(?!https?:|doi|p+\. )[^\W\d]")
-_LINES_IN_VIEW = 40
+_LINES_IN_VIEW, _CHARS_IN_VIEW = 40, 2500
 _WIDEST_PAGE = 200
 
 
@@ -19,8 +21,9 @@ class Wrapping:
         self._lines = [line.strip() for line in lines]
         self._width = sorted(map(len, self._lines))[len(lines) * 3 // 4] if lines else 0
         dated = sum(map(is_dated, self._lines))
+        has_margin = all(len(line) < min(1.25 * self._width, _WIDEST_PAGE) for line in self._lines)
         self._is_wrapped = 0 < dated < 0.75 * len(lines) or (
-            self._width < _WIDEST_PAGE and sum(map(self._is_broken, range(len(lines) - 1))) > 0.2 * len(lines)
+            has_margin and sum(map(self._is_broken, range(1, len(lines)))) > 0.2 * len(lines)
         )
 
     def starts_an_entry(self, at: int, last_start: int) -> bool:
@@ -28,8 +31,8 @@ class Wrapping:
         if not self._is_wrapped:
             # A link on a line of its own belongs to the entry above, unless the list is all links.
             return " " in line or " " not in above or all(map(_DOI.search, (above, line)))
-        so_far = " ".join(self._lines[max(last_start, at - _LINES_IN_VIEW) : at])
-        ahead = " ".join(self._lines[at : at + _LINES_IN_VIEW])
+        so_far = " ".join(self._lines[max(last_start, at - _LINES_IN_VIEW) : at])[:_CHARS_IN_VIEW]
+        ahead = " ".join(self._lines[at : at + _LINES_IN_VIEW])[:_CHARS_IN_VIEW]
         if _GOES_ON.search(above[-10:]) or is_byline(so_far):
             return False
         # A line that ends early and has no date is the last of an entry, such as its publisher.
@@ -43,17 +46,16 @@ class Wrapping:
         # A venue and its year may look like names and theirs, but no title follows.
         if _has_year_then_title(so_far):
             return _has_year_then_title(ahead) and (has_ended or has_names)
-        return is_reference(ahead) or (has_ended and has_names)
+        return is_reference(ahead) or (has_ended and has_names and bool(_CLOSING.search(so_far)))
 
     def _had_room(self, at: int) -> bool:
         """A line ends early only where its entry does."""
         return len(self._lines[at - 1]) + len(self._lines[at].split()[0]) < 0.8 * self._width
 
     def _is_broken(self, at: int) -> bool:
-        """Whether a full line stops in the middle of an entry."""
-        line, below = self._lines[at : at + 2]
-        is_open = _GOES_ON.search(line[-10:]) or (below[0].islower() and not starts_with_authors(below))
-        return bool(is_open) and " " in line and " " in below and not self._had_room(at + 1)
+        """Whether a line seems to carry on the entry that opened above it."""
+        above, line = self._lines[at - 1 : at + 1]
+        return starts_with_authors(above) and not (self._had_room(at) or starts_with_authors(line))
 
 
 def _has_year_then_title(text: str) -> bool:
