@@ -53,7 +53,9 @@ def with_comma(name: str) -> str:
     """The family name is the first word, with its particles."""
     if "," in name or re.fullmatch(r"\S+ [A-Z]{1,3}", name):
         return name
-    return re.sub(r"^(?i:(?:van|von|de[lnr]?|d[aiou]s?|l[ae]|los|al|el) (?=\w\w))*[^\s,]+(?= )", r"\g<0>,", name)
+    return re.sub(
+        r"^(?i:(?:van|von|de[lnr]?|d[aiou]s?|l[ae]|los|al|el) (?=\w\w))*[^\s,]+(?= )", r"\g<0>,", name
+    )
 
 
 def audit(catalogue: list[Record], references: list[Record] | list[str]) -> list[sourcefold.CheckedReference]:

@@ -34,6 +34,7 @@ def verdict(cited, record):
     [
         ("lowers", "lowres", "noted", "noted", "title"),
         ("-gamma", "-", "noted", "noted", "title"),
+        ("typical otters given vitamin D", "vitamin D's typical otters given", "noted", "noted", "title"),
         ("Interferon-gamma", "IG", "noted", "noted", "title"),
         ("typical otters", "typical sea otters", "noted", "title", "title"),
         ("hypertension", "hypotension", "noted", "title", "title"),
@@ -44,9 +45,15 @@ def verdict(cited, record):
         ("lowers", "never lowers", "title", "title", "title"),
     ],
 )
-def test_the_more_else_agrees_the_greater_the_slip_in_a_title(words, instead, on_its_pages, in_its_venue, alone):
+def test_the_more_else_agrees_the_greater_the_slip_in_a_title(
+    words, instead, on_its_pages, in_its_venue, alone
+):
     title = TITLE.replace(words, instead)
-    references = ({**PLACED, "title": title}, {**ARTICLE, "title": title}, {"title": title, "authors": TEAM, "year": 2019})
+    references = (
+        {**PLACED, "title": title},
+        {**ARTICLE, "title": title},
+        {"title": title, "authors": TEAM, "year": 2019},
+    )
     assert [verdict(each, PLACED) for each in references] == [on_its_pages, in_its_venue, alone]
 
 
@@ -84,7 +91,11 @@ def test_a_group_stands_for_its_members_where_the_pages_are_right():
 
 
 def test_a_reference_may_skip_to_the_last_of_many_authors():
-    team = [*TEAM, *(f"Member{letter * 3}{end}, Ann" for letter in "abcdefghijklmnop" for end in "xy"), "Zeta, Zoe"]
+    team = [
+        *TEAM,
+        *(f"Member{letter * 3}{end}, Ann" for letter in "abcdefghijklmnop" for end in "xy"),
+        "Zeta, Zoe",
+    ]
     assert verdict({**PLACED, "authors": [*TEAM, "Zeta, Z."]}, {**PLACED, "authors": team}) == "same"
 
 
@@ -104,6 +115,10 @@ def test_a_reference_may_skip_to_the_last_of_many_authors():
 def test_a_number_in_another_notation_is_no_difference(cited, record, expected):
     doi = {"doi": "10.5555/otter"}
     assert verdict({**PLACED, **doi, **cited}, {**PLACED, **doi, **record}) == expected
+
+
+def test_a_journals_town_is_no_part_of_its_name():
+    assert verdict({**ARTICLE, "venue": "Kelp (Bergen)"}, {**PLACED, "venue": "Kelp (Norway)"}) == "same"
 
 
 def test_only_an_article_in_press_may_be_cited_a_year_early():
@@ -126,7 +141,10 @@ def test_a_conferences_paper_is_not_an_article_or_a_report_with_its_title(venue,
 
 
 def test_a_preprint_may_have_changed_since_but_an_article_is_held_to_its_preprint():
-    for changed, field in (({"title": TITLE.replace("lowers", "treats")}, "title"), ({"authors": [*TEAM, "Nu, N."]}, "authors")):
+    for changed, field in (
+        ({"title": TITLE.replace("lowers", "treats")}, "title"),
+        ({"authors": [*TEAM, "Nu, N."]}, "authors"),
+    ):
         assert verdict({**PREPRINT, **changed}, ARTICLE) == "noted"
         assert verdict({**TALK, **changed}, PREPRINT) == field
 
@@ -140,5 +158,8 @@ def test_a_record_does_not_win_by_having_few_fields():
 
 def test_a_venue_may_stand_where_the_title_would_or_follow_it_without_a_stop():
     assert verdict("G. Döring and M. Gamboa, J. Mar. Notes, 2019, 12, 141.", PLACED) == "same"
-    assert verdict("G. Döring and M. Gamboa, Mink eat crabs, J. Mar. Notes, 2019, 12, 141-9.", PLACED) == "title"
+    assert (
+        verdict("G. Döring and M. Gamboa, Mink eat crabs, J. Mar. Notes, 2019, 12, 141-9.", PLACED) == "title"
+    )
     assert verdict(f"Döring G and Gamboa M C 2019 {TITLE} J. Mar. Notes 31 141-9", PLACED) == "volume"
+    assert verdict(f"Döring G, Gamboa M C and Gerber R 2015 {TITLE} J. Mar. Notes 12 141-9", PLACED) == "year"

@@ -175,7 +175,9 @@ def test_a_link_that_is_broken_after_a_stop_is_joined():
 
 
 def test_a_long_dash_stands_for_the_authors_above():
-    listed = read_references(f"{SECOND}\n———. “{TITLE}.” Marine Notes, 2019.\n——, and E. Eta, 2021: Mink.").references
+    listed = read_references(
+        f"{SECOND}\n———. “{TITLE}.” Marine Notes, 2019.\n——, and E. Eta, 2021: Mink."
+    ).references
     assert [surnames(each.hit.authors) for each in listed] == [("beta", "gamma")] * 2 + [("beta", "eta")]
 
 

@@ -17,12 +17,13 @@ _NAME = (
     r"(?:,? (?:Jr|Sr|II+|\d(?:nd|rd|th))\b\.?)?"
 )
 AUTHORS = re.compile(
-    rf"{_NAME}(?:[,;] {_NAME})*+(?:[,;]? (?:and|&|…|\.\.\.|\. \. \.) {_NAME})*+(?:[,;]? (?:et al|and others)\b\.?)?"
+    rf"{_NAME}(?:[,;] {_NAME})*+(?:[,;]? (?:and|&|…|\.\.\.|\. \. \.) {_NAME})*+"
+    r"(?:[,;]? (?:et al|and others)\b\.?)?"
 )
 """Names with initials."""
 YEAR_AFTER_AUTHORS = re.compile(
-    rf"[ ,.]{{0,5}}(?:\((?:(?:\d\d? )?[A-Z]\w+\.? (?:\d\d?, )?)?(?:{YEAR}|n\.d\.|in press)[^()]{{0,22}}\)|{YEAR}[a-z]?\b)"
-    rf"(?: \[{YEAR}\])?[.,:]? "
+    rf"[ ,.]{{0,5}}(?:\((?:(?:\d\d? )?[A-Z]\w+\.? (?:\d\d?, )?)?(?:{YEAR}|n\.d\.|in press)[^()]{{0,22}}\)"
+    rf"|{YEAR}[a-z]?\b)(?: \[{YEAR}\])?[.,:]? "
 )
 NO_NAMES = re.compile(
     rf" ?\([^()]*\)|\[?\b{YEAR}[a-z]?\b\]?|\bet\.? al\b\.?|\band others\b|\b(?:eds?|editors?)\."
@@ -32,7 +33,8 @@ DITTO = re.compile(r"(?:(?:and )?[—–_-]{2,}[.,]? )+")
 _FULL_NAMES = re.compile(rf"(?:{_UNDOTTED} |{_DOTTED} )?{_FAMILY}(?:,| and| et| {_DOTTED}) ")
 # A word in lower case, or a stop after a whole word with more to come.
 _NOT_IN_A_BYLINE = re.compile(
-    rf"(?<![\w'’-])(?!(?:{_PARTICLES}|and|y|d)\b)[a-z]|^In\b|\d|[?!“]|: \w|(?<!\bSt)(?<=\w[a-z])(?<!\b[JS]r)\. +\w"
+    rf"(?<![\w'’-])(?!(?:{_PARTICLES}|and|y|d)\b)[a-z]|^In\b|\d|[?!“]|: \w"
+    r"|(?<!\bSt)(?<=\w[a-z])(?<!\b[JS]r)\. +\w"
 )
 _END_OF_FULL_NAMES = re.compile(rf"^\w+, \w\w+ [A-Z]\. (?!and )|(?<!\b{CAPITAL})\. |(?= \(\d{{4}})")
 # What shows `Tom B. Brown, …` to be a full name, and not a family name with an initial.
@@ -44,7 +46,9 @@ _WORDS_IN_A_ROW = re.compile(r"(?<!\w)[^\W\d]\w*+(?:[,:]? [^\W\d][\w'’-]*+){2}
 
 def is_byline(text: str) -> bool:
     """Whether `text` is only names, in any form, and perhaps a year."""
-    return (text[:1].isalpha() or bool(DITTO.match(text))) and not _NOT_IN_A_BYLINE.search(NO_NAMES.sub("", text))
+    return (text[:1].isalpha() or bool(DITTO.match(text))) and not _NOT_IN_A_BYLINE.search(
+        NO_NAMES.sub("", text)
+    )
 
 
 def end_of_dated_byline(text: str) -> int | None:

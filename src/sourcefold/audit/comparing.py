@@ -94,8 +94,12 @@ def _left_aside(cited: Hit, theirs: Profile) -> dict[str, object] | None:
     for blanks in _LEFT_ASIDE:
         ours = Profile(replace(cited, snippet="", **blanks))
         titles = likeness(ours.title, theirs.title)
+        link = paper_link(ours, theirs)
+        # Such a link is too little to confirm a work, but shows which one a reworded title means.
+        if link and link.across_databases and change_between(ours.title, theirs.title) <= Change.PART:
+            continue
         # Without its authors, only a title that is the same can stand for a work.
-        if paper_link(ours, theirs) and ("authors" not in blanks or titles >= Likeness.RESPELLED):
+        if link and ("authors" not in blanks or titles >= Likeness.RESPELLED):
             return blanks
         if titles is Likeness.DIFFERENT:
             break
@@ -104,7 +108,9 @@ def _left_aside(cited: Hit, theirs: Profile) -> dict[str, object] | None:
 
 def _is_retitled(ours: Profile, theirs: Profile) -> bool:
     """Whether all else shows which work was meant, though the matcher will not accept the title."""
-    if (author_agreement(ours, theirs) or 0) < _MOST_OF_A_TEAM or ours.title.marks.notice != theirs.title.marks.notice:
+    if (
+        author_agreement(ours, theirs) or 0
+    ) < _MOST_OF_A_TEAM or ours.title.marks.notice != theirs.title.marks.notice:
         return False
     change = change_between(ours.title, theirs.title)
     if change <= Change.PART or not (ours.title.key and theirs.title.key):

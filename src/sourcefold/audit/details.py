@@ -14,7 +14,8 @@ _MONTH = (
 _DAYS = r"\d\d?(?: ?[-–] ?\d\d?)?"
 # Numbers that are no volume and no page, and dates that are not the work's.
 _NOT_DETAILS = re.compile(
-    r"\b(?:accessed|retrieved|archived|epub|available (?:at|from|online))\b[^.\]]*|\bcited by\b.*|\bcited\b[^.\]]*"
+    r"\b(?:accessed|retrieved|archived|epub|available (?:at|from|online))\b[^.\]]*"
+    r"|\bcited by\b.*|\bcited\b[^.\]]*"
     r"|\b(?:is[bs]n|oclc|s2cid|bibcode|jstor|arxiv(?=:))\b:? ?\S*"
     rf"|(?<![\w-])(?:{_DAYS} )?{_MONTH}(?:[-–/]{_MONTH})?(?: {_DAYS})?,?(?= {YEAR})"
     rf"|(?<=\d{{4}}),? {_MONTH}(?:[-–/]{_MONTH})?(?: {_DAYS})?(?=[;:,).]|$)|(?<=\d{{4}})-\d\d-\d\d\b"
@@ -24,10 +25,14 @@ _NOT_DETAILS = re.compile(
 _PAGES = r"[A-Za-z]{0,3}\d+[A-Za-z]?(?: ?[-–—]+ ?[A-Za-z]{0,3}\d+)?"
 _LABELLED_PAGES = re.compile(rf"\b(?:pp?\.|pp|pages?) ?({_PAGES})", re.I)
 _LABELLED_VOLUME = re.compile(r"\bvol(?:\.|ume)? ?(\d+)", re.I)
-_ISSUE = re.compile(r"(?:\b(?:no\.|issue|number) ?|(?<=\d)\.(?=\d+ ,))(\d+)|(?<=\d)(?: ?\(([^()]{0,30})\))+", re.I)
+_ISSUE = re.compile(
+    r"(?:\b(?:no\.|issue|number) ?|(?<=\d)\.(?=\d+ ,))(\d+)|(?<=\d)(?: ?\(([^()]{0,30})\))+", re.I
+)
 _NUMBERS = re.compile(
-    rf"(?<![\w.'’§#–-])(?:(?P<range>\d+ ?[-–—]+ ?\d+)\b(?![:,] ?\d+[-–])|(?P<volume>\d{{1,4}})(?:[A-Z]|[-–]\d+)?"
-    rf"(?:(?:[, ]+\d{{1,4}}(?:[-–]\d+)?(?=,))?[ ,:.]*[ ,:](?P<pages>{_PAGES})\b|(?=[ ,:]*(?:\.(?!\d)|$|pp?\.))))"
+    rf"(?<![\w.'’§#–-])(?:(?P<range>\d+ ?[-–—]+ ?\d+)\b(?![:,] ?\d+[-–])"
+    r"|(?P<volume>\d{1,4})(?:[A-Z]|[-–]\d+)?"
+    rf"(?:(?:[, ]+\d{{1,4}}(?:[-–]\d+)?(?=,))?[ ,:.]*[ ,:](?P<pages>{_PAGES})\b"
+    r"|(?=[ ,:]*(?:\.(?!\d)|$|pp?\.))))"
 )
 _VENUE = re.compile(
     r"[\W_]*(?:(?:published )?in:? )?(.*?)(?=[ ,.;:]*(?:\(?(?<![\w-])\d+\b(?! (?!Jan)[A-Z]\w+ ?[\w ])"

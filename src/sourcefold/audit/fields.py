@@ -1,7 +1,13 @@
 """The fields in which a reference differs from a record of its work."""
 
 from sourcefold.audit.people import is_among, is_group, is_misspelled, listed, people_among
-from sourcefold.audit.places import is_foreign_venue, kind_of_venue, pages_differ, venues_differ, volumes_differ
+from sourcefold.audit.places import (
+    is_foreign_venue,
+    kind_of_venue,
+    pages_differ,
+    venues_differ,
+    volumes_differ,
+)
 from sourcefold.audit.titles import Change, change_between, names_a_language
 from sourcefold.matching.agreement import author_agreement, one_venue, same_place
 from sourcefold.matching.alphabet import plain_words
@@ -47,6 +53,8 @@ class Fields:
             self.notes.append(f"it has since been published{f' in {work.venue}' if work.venue else ''}")
         elif self._is_other_version:
             self.notes.append("only a preprint was found, so the venue is not confirmed")
+        elif self.is_partial and not found.hit.publisher:
+            self.notes.append("the record names no venue, so the venue is not confirmed")
 
     @property
     def weight(self) -> int:
@@ -60,7 +68,8 @@ class Fields:
         )
         venue = 2 if one_venue(cited, found) else -self.is_partial
         is_team = cited.names and found.names and "authors" not in self.differences
-        return sum(agreed) + venue + 2 * bool(is_team) - len(self.differences)
+        is_title = "title" not in self.differences
+        return sum(agreed) + venue + 2 * (bool(is_team) + is_title) - len(self.differences)
 
     def compare_ids(self) -> None:
         known = [self._work.ids, *(version.ids for version in self._work.versions)]
@@ -99,7 +108,7 @@ class Fields:
         cited, found = self._cited, self._found
         # Indexes add a label such as "(abstract)", and name the conference in a way of their own.
         is_labelled = likeness(cited.title, found.title) >= Likeness.LABELLED and (
-            cited.title.text.endswith(")") != found.title.text.endswith(")")
+            cited.title.text.rstrip(".").endswith(")") != found.title.text.rstrip(".").endswith(")")
         )
         # Catalogues drop subtitles, but a long one after a word or two may as well be made up.
         is_padded = len(cited.title.content) > 2 * len(found.title.content)
@@ -189,7 +198,9 @@ class Fields:
         cites_print = cited.year == max(years) + 1 and not work.issued and (cited.volume or cited.pages)
         is_in_press = self._identified and work.type == "article" and not found.pages
         cites_online = (
-            cited.year == min(years) - 1 and (found.volume or is_in_press) and not (cited.volume and work.issued)
+            cited.year == min(years) - 1
+            and (found.volume or is_in_press)
+            and not (cited.volume and work.issued)
         )
         # Some journals number their issues in the thousands, and an index may take that for the year.
         is_misread = work.issue == str(found.year) and cited.volume == found.volume != found.year
@@ -210,7 +221,8 @@ class Fields:
         is_foreign = is_foreign_venue(cited, found)
         is_other_journal = found.volume and (is_foreign or (cited.volume and not self._same_place))
         ours, theirs = kind_of_venue(cited), kind_of_venue(found)
-        if is_other_journal or (ours and theirs and ours != theirs and not self._is_pinned):
+        is_other_kind = ours != theirs if ours and theirs else is_foreign and theirs == "report"
+        if is_other_journal or (is_other_kind and not self._is_pinned):
             self._differ("venue", cited.hit.venue, found.hit.venue)
         elif is_foreign or not self._same_place:
             self.notes.append(f"the record's venue is {found.hit.venue}")

@@ -195,7 +195,9 @@ def _joined(lines: list[Entry]) -> str:
         text, last = tidy(each.text), parts[-1].rpartition(" ")[2][-300:]
         if field := _FIELD.match(text):
             parts[-1] = _as_sentence(parts[-1])
-            text = _as_sentence(text[field.end() :] if field["said"] else without_marker(text).replace("**", ""))
+            text = _as_sentence(
+                text[field.end() :] if field["said"] else without_marker(text).replace("**", "")
+            )
         is_broken_link = "/" in last and re.search(r"(?:[-/_]|\b10\.)$", last)
         # A link is also broken after a stop, and what follows is then no word with a capital.
         is_broken_link = is_broken_link or (_OPEN_LINK.search(last) and _REST_OF_A_LINK.match(text))

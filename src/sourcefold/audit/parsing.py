@@ -11,7 +11,18 @@ from itertools import pairwise, product
 
 from rapidfuzz.fuzz import partial_ratio_alignment, ratio
 
-from sourcefold.audit.bylines import DITTO, AUTHORS, CAPITAL, LONGEST_OPENING, NO_NAMES, YEAR_AFTER_AUTHORS, end_of_byline, end_of_dated_byline, is_byline, is_reference
+from sourcefold.audit.bylines import (
+    AUTHORS,
+    CAPITAL,
+    DITTO,
+    LONGEST_OPENING,
+    NO_NAMES,
+    YEAR_AFTER_AUTHORS,
+    end_of_byline,
+    end_of_dated_byline,
+    is_byline,
+    is_reference,
+)
 from sourcefold.audit.details import ANY_YEAR, YEAR, details_in
 from sourcefold.audit.places import is_only_venue
 from sourcefold.bibliography.file_format import Record
@@ -24,7 +35,9 @@ MAX_ENTRY_CHARS = 10_000
 
 _LINK = re.compile(r"<?(?:https?://|www\.)(?:[^\s()\[\]]|\([^\s()]*\))+")
 _IDS = {
-    "doi": re.compile(r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/(?:\([^\s()]*\)|[^\s)\u232a\u27e9\u3009])+", re.I),
+    "doi": re.compile(
+        r"(?:\bdoi\W{0,2})?(?<![\d.])10\.\d{4,9}/(?:\([^\s()]*\)|[^\s)\u232a\u27e9\u3009])+", re.I
+    ),
     "arxiv": re.compile(
         r"(?:(?<=arxiv)(?: preprint)?\W{1,2}|\babs/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?", re.I
     ),
@@ -32,7 +45,8 @@ _IDS = {
     "pmcid": re.compile(r"\b(?:pmcid:? ?)?(pmc\d+)", re.I),
 }
 _QUOTED = re.compile(
-    r"""“([^“]{4,}?)[,.]?”(?<![^,.?]”(?= (?!in |by |published )[a-z]))|(?<!\S)"((?:(?! "\w).){4,}?)[,.]?"(?!\w)"""
+    r"""“([^“]{4,}?)[,.]?”(?<![^,.?]”(?= (?!in |by |published )[a-z]))"""
+    r"""|(?<!\S)"((?:(?! "\w).){4,}?)[,.]?"(?!\w)"""
     r"""|(?<!\S)[‘']((?:(?! [‘']).){4,}?)[,.]?[’'](?=[,.]| in )"""
 )
 _SENTENCE_END = re.compile(
@@ -64,7 +78,8 @@ _MENDS = (
     # A label as the text cites it, before the same author again: `Alpha et al. (2019) Ann Alpha, …`.
     (
         re.compile(
-            rf"^\[?(?:{CAPITAL}\.[ -]){{0,3}}([\w'’-]+)(?: et al\.| (?:and|&) [^\d,]{{1,30}})?,? [(\[]?{YEAR}[a-z]?[)\]]{{1,2}} "
+            rf"^\[?(?:{CAPITAL}\.[ -]){{0,3}}([\w'’-]+)(?: et al\.| (?:and|&) [^\d,]{{1,30}})?"
+            rf",? [(\[]?{YEAR}[a-z]?[)\]]{{1,2}} "
             rf"(?=(?:{CAPITAL}[\w.-]* ){{0,3}}\1\b.*{YEAR})"
         ),
         "",
@@ -80,7 +95,9 @@ _TITLE_END = re.compile(r"""[.,](?: |$)|(?<=[?!]) |[,.]?[”"]|['’](?=[,.])| \
 _BEFORE_IMPRINT = re.compile(rf", in: |\., in | \([^()]*, {YEAR}\)$|; (?={CAPITAL}[^.;]{{1,80}}, {YEAR}\b)")
 # Where a style parts the title from the venue by a comma, the venue is the name that numbers follow.
 _COMMA_BEFORE_VENUE = re.compile(
-    rf",(?= in (?:{CAPITAL}|\d)| arXiv| {CAPITAL}(?:[\w.&:'’()-]*+ (?:{CAPITAL}|(?:of|and|the|on|for|in|de)\b|&)){{0,15}}[\w.)-]*+,? (?:\(?e?\d|vol\b|pp\b))"
+    rf",(?= in (?:{CAPITAL}|\d)| arXiv"
+    rf"| {CAPITAL}(?:[\w.&:'’()-]*+ (?:{CAPITAL}|(?:of|and|the|on|for|in|de)\b|&)){{0,15}}"
+    r"[\w.)-]*+,? (?:\(?e?\d|vol\b|pp\b))"
 )
 
 
@@ -142,7 +159,7 @@ class WrittenReference:
         if self._has_venue_at(found.dest_end, venue):  # Only italics may set the venue off.
             ends.append(found.dest_end)
         likely = self._likely_title()
-        spans = [*product(starts, ends), likely]
+        spans = [*product([*starts, likely[0]], ends), likely]
         start, end = max(spans, key=lambda span: ratio(text[slice(*span)], title.lower()))
         if self.text.endswith(": ", 0, start) and 0 < likely[0] < start < likely[1]:
             start = likely[0]

@@ -12,13 +12,19 @@ from sourcefold.model import Author
 from sourcefold.text.names import ORGANISATION
 
 _SHOWN = 6
+_MOST_LOST_LETTERS = 3
 _UMLAUT = re.compile("(?<=[aou])e")
 _LOST_LETTER = re.compile("[?\ufffd]")
 # Only those that change the initial.
 _FULL_NAME = {
     **dict.fromkeys(("beth", "betty", "liz"), "elizabeth"),
-    **{"bill": "william", "bob": "robert", "dick": "richard", "peggy": "margaret", "sasha": "alexander"},
-    **{"ted": "edward", "tony": "anthony"},
+    "bill": "william",
+    "bob": "robert",
+    "dick": "richard",
+    "peggy": "margaret",
+    "sasha": "alexander",
+    "ted": "edward",
+    "tony": "anthony",
 }
 
 
@@ -68,18 +74,18 @@ def _is_same(person: Author, other: Author) -> bool:
 
 
 def _is_written_as(person: Author, other: Author) -> bool:
-    """Whether each part of a name stands for one of the other: `Doering` for `Döring`, `Mvob` for initials."""
+    """Whether one name's parts stand for the other's: `Doering` for `Döring`, `Mvob` for initials."""
     ours, theirs = ([_UMLAUT.sub("", part) for part in _parts(each)] for each in (person, other))
     shared = {part for part in ours if len(part) > 2 and any(_fits(part, each) for each in theirs)}
     initials = [part[0] for part in theirs if not any(_fits(each, part) for each in shared)]
-    rest = "".join(part for part in ours if part not in shared and part not in theirs or len(part) == 1)
-    return bool(shared) and (rest[:1] in initials or not rest) and set(rest) <= set(initials) and (
-        bool(rest) or len(shared) > 1
-    )
+    rest = "".join(part for part in ours if (part not in shared and part not in theirs) or len(part) == 1)
+    return set(rest) <= set(initials) and len(shared) >= (1 if rest else 2)
 
 
 def _fits(part: str, other: str) -> bool:
-    return part == other or ("_" in part and re.fullmatch(part.replace("_", ".{1,2}"), other) is not None)
+    """`_` in `part` is a lost letter."""
+    is_damaged = 0 < part.count("_") <= _MOST_LOST_LETTERS
+    return part == other or (is_damaged and re.fullmatch(part.replace("_", ".{1,2}"), other) is not None)
 
 
 def _parts(person: Author) -> list[str]:

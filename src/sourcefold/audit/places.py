@@ -16,7 +16,9 @@ _VAGUE_WORDS = STOP_WORDS | {
 }
 _KINDS = {
     "conference": re.compile(r"\b(?:proc|proceedings|conf|conference|symp|symposium|workshop|congress)\b"),
-    "report": re.compile(r"\btech(?:nical|\.)? ?rep|\b(?:unpublished|thesis|working paper|[a-z]+-\d\d-\d+)\b"),
+    "report": re.compile(
+        r"\btech(?:nical|\.)? ?rep|\b(?:unpublished|thesis|working paper|[a-z]+-\d\d-\d+)\b"
+    ),
     "journal": re.compile(r"\b(?:journal|j|annals|transactions|trans|letters)\b"),
 }
 _KIND_OF_TYPE = {"conference": "conference", "report": "report", "thesis": "report"}
@@ -35,6 +37,9 @@ def venues_differ(cited: Profile, found: Profile) -> bool:
     if not (cited.hit.venue and found.hit.venue) or one_venue(cited, found):
         return False
     short, long = sorted((cited.hit.venue, found.hit.venue), key=len)
+    # Indexes tell journals of one name apart in ways of their own: by town, country or year.
+    if plain_words(short.partition(" (")[0]) == plain_words(long.partition(" (")[0]):
+        return False
     initials = iter(word[0] for word in plain_words(long))
     acronym = re.match(r"[A-Z]{3,}\b", short)
     return not (acronym and all(letter in initials for letter in acronym[0].lower()))

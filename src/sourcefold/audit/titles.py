@@ -6,16 +6,19 @@ from enum import IntEnum
 
 from rapidfuzz.distance import OSA
 
+from sourcefold.matching.alphabet import plain_words
 from sourcefold.matching.likeness import Likeness, contained, likeness, overlap
 from sourcefold.matching.titles import Title
 
 # Embase follows a translated title with the original's language.
 _LANGUAGE = re.compile(
-    r"(?:[.?\]] | [(\[])(?:in )?(?:chinese|czech|danish|dutch|finnish|french|german|greek|hebrew|hungarian|italian"
-    r"|japanese|korean|norwegian|persian|polish|portuguese|russian|spanish|swedish|turkish)\W*$",
+    r"(?:[.?\]] | [(\[])(?:in )?(?:chinese|czech|danish|dutch|finnish|french|german|greek|hebrew"
+    r"|hungarian|italian|japanese|korean|norwegian|persian|polish|portuguese|russian|spanish"
+    r"|swedish|turkish)\W*$",
     re.I,
 )
 _GREEK = re.compile("alpha|beta|gamma|delta|epsilon|kappa|lambda|mu|rho|sigma|tau|omega")
+_MARKS = re.compile(r"['’]s\b|\(R\)|®", re.I)
 _LIKE_DIGITS = str.maketrans("ilo", "110")
 _SHORTEST_MISSPELLED, _SHORTEST_MISSPELLED_TWICE = 4, 10
 _MOST_WORDS = 100
@@ -33,7 +36,7 @@ class Change(IntEnum):
     SLIP = 2
     """Words are misspelled, abbreviated or in another order, or a Greek letter is lost."""
     WORD = 3
-    """One title has a word that the other lacks, or has it badly misspelled."""
+    """A word is missing or badly misspelled, or words are missing at either end."""
     OTHER = 4
 
 
@@ -47,9 +50,9 @@ def change_between(cited: Title, found: Title) -> Change:
         return Change.PART
     if cited.marks.notice and found.marks.notice and overlap(cited, found) >= _MOST_OF_A_NOTICE:
         return Change.WORD  # Each index has its own way to mark a correction.
-    if cited.content == found.content:
-        return Change.SLIP
     ours, theirs = _words(cited), _words(found)
+    if set(ours) == set(theirs):
+        return Change.SLIP
     if not (ours and theirs) or max(len(ours), len(theirs)) > _MOST_WORDS:
         return Change.OTHER
     added = 0
@@ -60,7 +63,9 @@ def change_between(cited: Title, found: Title) -> Change:
         if short and not _is_garbled("".join(short), "".join(long)):
             return Change.OTHER
         added += 1 if short else len(long)
-    return Change.SLIP if not added else Change.WORD if added == 1 else Change.OTHER
+    if not added:
+        return Change.SLIP
+    return Change.WORD if added == 1 or contained(cited, found) else Change.OTHER
 
 
 def names_a_language(title: str) -> bool:
@@ -68,7 +73,9 @@ def names_a_language(title: str) -> bool:
 
 
 def _words(title: Title) -> list[str]:
-    return [word for word in title.words if word in title.content]
+    """Those that carry meaning. `18F` is two, like `F-18`."""
+    words = plain_words(_MARKS.sub("", title.text))
+    return [part for word in words if word in title.content for part in re.findall(r"\d+|\D+", word)]
 
 
 def _is_slip(short: list[str], long: list[str]) -> bool:
@@ -79,12 +86,19 @@ def _is_slip(short: list[str], long: list[str]) -> bool:
     # An export drops a Greek letter, or puts a Latin one in its place.
     if first == _GREEK.sub("", second) or (len(first) == 1 and _GREEK.fullmatch(second)):
         return True
-    if len(short) == 1 and len(first) > 1 and "".join(word[0] for word in long) in (first, first + long[-1][0]):
+    if (
+        len(short) == 1
+        and len(first) > 1
+        and "".join(word[0] for word in long) in (first, first + long[-1][0])
+    ):
         return True
     if second == f"{first}s" and len(first) > 2:
         return True
     if len(short) == len(long) > 1:
-        return all(_is_slip(*sorted(([a], [b]), key=lambda run: len(run[0]))) for a, b in zip(short, long))
+        return all(
+            _is_slip(*sorted(([a], [b]), key=lambda run: len(run[0])))
+            for a, b in zip(short, long, strict=True)
+        )
     return _is_misspelling(first, second)
 
 
