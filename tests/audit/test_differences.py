@@ -20,7 +20,7 @@ def match(cited, record):
     work = Work(id="w", **{name: getattr(hit, name) for name in Description.__struct_fields__})
     [reference] = read_references([cited]).references
     identified = "doi" in hit.ids and hit.ids == reference.hit.ids
-    readings = reference.readings(work.title, work.venue)
+    readings = reference.readings(work)
     return next(filter(None, (compare(each, work, identified=identified) for each in readings)), None)
 
 
@@ -147,6 +147,12 @@ def test_a_preprint_may_have_changed_since_but_an_article_is_held_to_its_preprin
     ):
         assert verdict({**PREPRINT, **changed}, ARTICLE) == "noted"
         assert verdict({**TALK, **changed}, PREPRINT) == field
+
+
+def test_the_proceedings_do_not_confirm_a_paper_that_is_cited_in_them():
+    book = {"title": "Proceedings of the Seventh Seaweed Conference", "year": 2019, "type": "book"}
+    assert verdict(f"Nu, N. (2019). Mink eat many crabs. In: {book['title']}, pp. 5-9.", book) is None
+    assert verdict(f"Nu, N. (Ed.). (2019). {book['title']}.", book) == "same"
 
 
 def test_a_record_does_not_win_by_having_few_fields():

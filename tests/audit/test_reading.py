@@ -43,7 +43,10 @@ SECOND = "Beta, B., Gamma, C. (2020). Urchin barrens in a warming sea. Coastal L
 @pytest.mark.parametrize("text", STYLES)
 def test_each_style_gives_the_same_fields(text):
     written = WrittenReference(text)
-    for record in (written.guess(), written.around(TITLE.upper())):
+    for record in (
+        written.guess(),
+        written.around(hit_from_record({"title": TITLE.upper(), "authors": ["Alpha, A."]})),
+    ):
         hit = hit_from_record(record)
         assert (hit.title, hit.published, hit.volume, hit.pages.replace("–", "-")) == (
             TITLE,
@@ -119,7 +122,7 @@ def test_an_entry_may_have_a_line_for_each_field(layout):
     references = read_references(layout.format(title=TITLE, doi="10.5555/a_b") * 2).references
     assert len(references) == 2
     for cited in references:
-        hit = cited.readings(TITLE)[0]
+        hit = cited.readings(hit_from_record({"title": TITLE}))[0]
         assert (hit.title, hit.published, hit.ids) == (TITLE, "2019", {"doi": "10.5555/a_b"})
         assert surnames(hit.authors) == ("alpha", "beta")
 
@@ -167,6 +170,11 @@ def test_a_list_from_a_pdf_is_parted_by_how_its_entries_open(style, width):
         for at, (family, title) in enumerate(zip(families, titles, strict=True))
     ]
     assert [each.text for each in entries_in("\n".join(fill(text, width) for text in entries))] == entries
+
+
+def test_a_link_closes_an_entry():
+    entry = "Kelp Consortium (KC). Counts of sea otters along the coast. (2019) https://doi.org/10.5555/kc."
+    assert [each.text for each in entries_in("\n".join([fill(entry, 52)] * 3))] == [entry] * 3
 
 
 def test_a_link_that_is_broken_after_a_stop_is_joined():

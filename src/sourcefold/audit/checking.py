@@ -84,7 +84,7 @@ class _Check:
             self._wrong_ids[scheme] = Difference(self.cited.hit.ids[scheme], None, owner)
 
     def consider(self, work: Work, *, identified: bool = False) -> bool:
-        readings = self.cited.readings(work.title, work.venue)
+        readings = self.cited.readings(work)
         match = next(filter(None, (compare(each, work, identified=identified) for each in readings)), None)
         if match and (self._best is None or match.rank > self._best.rank):
             self._best = match

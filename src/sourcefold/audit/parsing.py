@@ -26,6 +26,7 @@ from sourcefold.audit.bylines import (
 from sourcefold.audit.details import ANY_YEAR, YEAR, details_in
 from sourcefold.audit.places import is_only_venue
 from sourcefold.bibliography.file_format import Record
+from sourcefold.model import Description
 from sourcefold.text.authors import split_authors
 from sourcefold.text.cleaning import plain
 from sourcefold.text.identifiers import clean_ids, ids_in_url
@@ -144,8 +145,9 @@ class WrittenReference:
     def guess(self) -> Record:
         return self._fields(*self._likely_title())
 
-    def around(self, title: str, venue: str | None = None) -> Record | None:
+    def around(self, work: Description) -> Record | None:
         """The fields, if the text has something like a record's title, or its venue in place of a title."""
+        title, venue = work.title, work.venue
         # Letters whose lower case is longer would shift the positions.
         text = self.text.replace("İ", "I").lower()
         found = title and partial_ratio_alignment(title.lower().strip(" .[]"), text, score_cutoff=85)
@@ -161,6 +163,9 @@ class WrittenReference:
         likely = self._likely_title()
         spans = [*product([*starts, likely[0]], ends), likely]
         start, end = max(spans, key=lambda span: ratio(text[slice(*span)], title.lower()))
+        # A search also returns the proceedings that a paper is cited in, which have no authors to differ.
+        if not work.authors and start > likely[1] and not is_byline(self.text[:start]):
+            return None
         if self.text.endswith(": ", 0, start) and 0 < likely[0] < start < likely[1]:
             start = likely[0]
         return self._fields(start, end)

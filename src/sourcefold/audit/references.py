@@ -15,7 +15,7 @@ from sourcefold.audit.parsing import MAX_ENTRY_CHARS, WrittenReference, is_dated
 from sourcefold.bibliography.file_format import FileFormat, FileProblem, FileRecord
 from sourcefold.bibliography.files import format_of, load, records_in
 from sourcefold.matching.records import hit_from_record
-from sourcefold.model import Hit, UsageError, Work
+from sourcefold.model import Description, Hit, UsageError, Work
 from sourcefold.text.cleaning import shorten, tidy
 from sourcefold.text.identifiers import ids_in_url
 
@@ -41,9 +41,9 @@ class Cited(NamedTuple):
     malformed_doi: str | None = None
     last_line: int = 0
 
-    def readings(self, title: str, venue: str | None = None) -> list[Hit]:
-        """What its fields may be if it is the work with this title and venue, the likeliest first."""
-        aligned = self.written and self.written.around(title, venue)
+    def readings(self, work: Description) -> list[Hit]:
+        """What its fields may be if it is this work, the likeliest first."""
+        aligned = self.written and self.written.around(work)
         return [_as_paper(aligned), self.hit] if aligned else [self.hit]
 
 

@@ -7,6 +7,10 @@ from sourcefold.audit.parsing import is_dated
 
 _DOI = re.compile(r"\b10\.\d{4,9}/")
 _ENDS_AN_ENTRY = re.compile(r"(?:[.)\]]|(?:[-–:]|\bp\. )\w*\d|(?:/|doi:)\S+)$", re.I)
+_ENDS_IN_A_LINK = re.compile(r"(?:https?://|\b10\.\d{4,9}/)\S*[^\s/_-]$")
+_OPENS_WITH_WORDS = re.compile(
+    r"(?!(?i:accessed|retrieved|archived|cited|epub|last|pmc?id|is[bs]n|pubmed))[A-Z][\w-]+,? \w"
+)
 _GOES_ON = re.compile(r"(?:[,;&–-]|\b(?:and|[Ii]n:?|by|of|the))$")
 
 # Where the year comes late, a number or a link is near the end.
@@ -42,6 +46,9 @@ class Wrapping:
         if not is_dated(so_far):
             return has_ended and is_reference(ahead) and self._had_room(at)
         if DITTO.match(line) or (self._had_room(at) and (has_ended or has_names)):
+            return True
+        # A link closes an entry, even if the next has a body for its author.
+        if _ENDS_IN_A_LINK.search(above[-300:]) and _OPENS_WITH_WORDS.match(line):
             return True
         # A venue and its year may look like names and theirs, but no title follows.
         if _has_year_then_title(so_far):
