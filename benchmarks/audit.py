@@ -13,6 +13,7 @@ from dedup import Record, load, unlabelled
 from harness import heading, row
 
 import sourcefold
+from sourcefold.text.identifiers import clean_ids
 from support.reference_lists import Crossref, styled, words
 from support.server import Server
 from support.upstreams import loopback_config
@@ -98,7 +99,8 @@ def spoiled(
 def measure(name: str, *, as_text: bool) -> Counter[str]:
     catalogue, references = split(name)
     as_cited = partial(as_texts, name) if as_text else unlabelled
-    cluster_of = {each["doi"]: each["cluster"] for each in catalogue}
+    # Some of the corpora's DOIs are percent-encoded, and a work has the plain form.
+    cluster_of = {clean_ids({"doi": each["doi"]}).get("doi"): each["cluster"] for each in catalogue}
     counts = Counter(references=len(references))
     for reference, checked in zip(references, audit(catalogue, as_cited(references)), strict=True):
         is_right = checked.work and cluster_of.get(checked.work.ids["doi"]) == reference["cluster"]

@@ -66,7 +66,9 @@ def test_the_suffix_gives_the_format_and_a_failure_keeps_the_earlier_file(servic
     assert Path("works.ris").read_text("utf-8") == written
 
 
-@pytest.mark.parametrize("line", [*WITH_OUTPUT, "dedupe list.csv", "watch run", "watch history"])
+@pytest.mark.parametrize(
+    "line", [*WITH_OUTPUT, "dedupe list.csv", "audit list.csv", "watch run", "watch history"]
+)
 def test_an_output_that_cannot_be_written_is_found_before_the_work(services, monkeypatch, line):
     Path("folder.ris").mkdir()
     Path("locked.ris").write_text("mine")
@@ -77,7 +79,7 @@ def test_an_output_that_cannot_be_written_is_found_before_the_work(services, mon
         ("missing/works.ris", 2, "no folder"),
         ("folder.ris", 2, "is a folder"),
         ("works.xlsx", 2, "cannot write a .xlsx file"),
-        ("config.toml -f ris", 2, "input files"),
+        ("config.toml -f json", 2, "input files"),
         ("locked.ris", 1, "read-only"),
         ("dangling.ris", 1, "No such file"),
     ]:

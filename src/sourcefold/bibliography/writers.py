@@ -1,7 +1,6 @@
-"""Choosing the format of a list that is written, and checking where it goes."""
+"""Choosing the format of a list that is written."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Sequence
 from pathlib import Path
 
 from sourcefold.bibliography.bibtex import BibTeX
@@ -10,7 +9,6 @@ from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
 from sourcefold.bibliography.ris import Ris
 from sourcefold.bibliography.table import Table
 from sourcefold.formats.spreadsheet import marked_as_utf8
-from sourcefold.model import UsageError
 
 _WRITERS: dict[str, type[Writable]] = {each.name: each for each in (Ris, BibTeX, JsonLines, JsonArray, Csl)}
 _SUFFIXES = {
@@ -41,25 +39,3 @@ def writer_for(named: str | None, path: Path | None, inputs: Sequence[FileFormat
 def encoded(text: str, output: Writable) -> bytes:
     data = text.encode(errors="backslashreplace")
     return marked_as_utf8(data) if output.name == "csv" else data
-
-
-def check_paths(inputs: Sequence[str], outputs: Mapping[str, Path | None]) -> None:
-    """`outputs` are by the option that names them."""
-    named = {option: path for option, path in outputs.items() if path}
-    for option, path in named.items():
-        if any(_are_one_file(path, Path(each)) for each in inputs):
-            raise UsageError(f"{option} {path} is one of the input files; choose another name")
-        if not path.parent.is_dir():
-            raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
-        if path.suffix.lower() in (".xls", ".xlsx", ".gz"):
-            endings = {"--review": [".csv"], "--account": [".md", ".json"]}.get(option, _SUFFIXES)
-            raise UsageError(
-                f"cannot write a {path.suffix} file; end the name with one of {', '.join(endings)}"
-            )
-    for (option, path), (other, its_path) in combinations(named.items(), 2):
-        if _are_one_file(path, its_path):
-            raise UsageError(f"{option} and {other} are the same file; give each its own")
-
-
-def _are_one_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()

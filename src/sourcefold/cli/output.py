@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -84,12 +85,12 @@ def output_files(inputs: Iterable[str | None], **written: str | None) -> list[Pa
             raise click.UsageError(f"--{name} needs the name of a file")
         files[f"--{name}"] = None if each is None or each == "-" else user_path(each)
     if any(files.values()):
-        from sourcefold.bibliography.writers import check_paths
         from sourcefold.config import find
 
         config = find(click.get_current_context().params.get("config"))
-        check_paths([str(each) for each in (*inputs, config) if each], files)
-        for file in filter(None, files.values()):
+        named = {option: file for option, file in files.items() if file}
+        _check_names(named, [Path(each) for each in (*inputs, config) if each])
+        for file in named.values():
             _check_writable(file)
     return list(files.values())
 
@@ -102,6 +103,25 @@ def write_file(file: Path, data: bytes, *, private: bool = False) -> None:
         save(file, data, private=private)
     except UsageError as error:
         raise click.ClickException(str(error)) from None
+
+
+def _check_names(files: Mapping[str, Path], inputs: Sequence[Path]) -> None:
+    """`files` are by the option that names them."""
+    for option, file in files.items():
+        if any(_are_one_file(file, each) for each in inputs):
+            raise click.UsageError(f"{option} {file} is one of the input files; choose another name")
+        if not file.parent.is_dir():
+            raise click.UsageError(f"cannot write {file}: there is no folder {file.parent}")
+        if file.suffix.lower() in (".xls", ".xlsx", ".gz"):
+            endings = {"--review": ".csv", "--account": ".md or .json"}.get(option, ".csv, .ris or .bib")
+            raise click.UsageError(f"cannot write a {file.suffix} file; end the name with {endings}")
+    for (option, file), (other, its_file) in combinations(files.items(), 2):
+        if _are_one_file(file, its_file):
+            raise click.UsageError(f"{option} and {other} are the same file; give each its own")
+
+
+def _are_one_file(a: Path, b: Path) -> bool:
+    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
 
 
 def _check_writable(file: Path) -> None:
