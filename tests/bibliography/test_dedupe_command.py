@@ -227,8 +227,8 @@ def test_output_takes_its_format_from_its_name_and_never_replaces_an_input(saved
     assert dedupe(source, "-o", tmp_path / "out.ris").stdout == ""
     assert len(rispy.loads((tmp_path / "out.ris").read_text("utf-8"))) == 1
     os.link(source, tmp_path / "link.csv")
-    with pytest.raises(UsageError, match="one of the input files"):
-        dedupe(source, "-o", tmp_path / "link.csv")
+    refused = dedupe(source, "-o", tmp_path / "link.csv")
+    assert (refused.exit_code, "one of the input files" in refused.stderr) == (2, True)
     assert source.read_text("utf-8") == SHEET
 
 
