@@ -1,14 +1,17 @@
 import asyncio
+import os
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import sourcefold
 from sourcefold.config.folders import data_folder
-from sourcefold.watch import AsyncWatches, LedgerError, Watches
+from sourcefold.watch import AsyncWatches, LedgerError, Watches, ledger_file, soundness
 from sourcefold.watch.ledger_file import SCHEMA_VERSION
 from watch.world import DAY, Record, arxiv_feed
 
@@ -171,3 +174,36 @@ def test_a_bad_definition_is_refused_and_not_saved(name, options, message):
     with pytest.raises(sourcefold.UsageError, match=message):
         Watches().add(name, "quokka", **options)
     assert Watches().list() == []
+
+
+@pytest.fixture
+def checks(reader, path, monkeypatch):
+    """SQLite's checks of a large ledger, after the one of its first run."""
+    reader.add(sources="arxiv")
+    execute(path, "CREATE TABLE ballast AS SELECT zeroblob(3000000)")
+    reader.run()
+    made, verify = [], ledger_file._verify
+    monkeypatch.setattr(ledger_file, "_verify", lambda *arguments: (made.append(1), verify(*arguments)))
+    return made
+
+
+def test_a_large_ledger_that_only_runs_have_changed_is_checked_once_a_day(world, reader, checks, monkeypatch):
+    world.arxiv = [Record(1, world.now - DAY)]
+    assert (len(reader.run()), reader.run(), len(checks)) == (1, [], 0)
+    monkeypatch.setattr(soundness, "time", SimpleNamespace(time=lambda: time.time() + DAY.total_seconds()))
+    assert (reader.run(), reader.run(), len(checks)) == ([], [], 1)
+
+
+def test_a_large_ledger_that_another_program_has_damaged_is_refused(reader, path, checks):
+    wipe_table(path, "keys")
+    # As a restore from a backup may do.
+    os.utime(path, (0, 0))
+    for _ in range(2):
+        with pytest.raises(LedgerError, match="fails SQLite's check"):
+            reader.run()
+
+
+@pytest.mark.parametrize("note", [b"", b"\xff{", b'{"state": 1}'])
+def test_a_spoilt_note_beside_the_ledger_costs_one_check(reader, path, checks, note):
+    path.with_suffix(".checked").write_bytes(note)
+    assert (reader.run(), reader.run(), len(checks)) == ([], [], 1)

@@ -11,13 +11,12 @@ from weakref import WeakSet
 import msgspec
 
 from sourcefold.model import Error, UsageError
+from sourcefold.watch.soundness import Soundness, doubt
 
 SCHEMA_VERSION = 1
 
 _APPLICATION_ID = int.from_bytes(b"SFwl")
 _BUSY_WAIT = 120.0
-# Verifying reads the whole file. In a larger one, damage shows when a run comes upon it.
-_VERIFIED_BYTES = 32 * 10**6
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
@@ -91,16 +90,20 @@ def transaction(path: Path, *, keep: bool = True, verify: bool = True) -> Iterat
             database.execute("PRAGMA page_size = 1024")
             database.execute("PRAGMA cache_size = -32000")
             database.execute("BEGIN IMMEDIATE")
+            soundness = Soundness(path)
             _check(database, path)
-            if verify:
+            if verify and not soundness.is_known:
                 _verify(database, path)
+                soundness.passed()
             for statement in _OPTIONAL_TABLES:
                 database.execute(statement)
             yield database
             if keep:
                 database.commit()
+        soundness.save()
     except (sqlite3.Error, msgspec.DecodeError, UnicodeDecodeError) as error:
         if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:
+            doubt(path)
             raise _refusal(path, f"is damaged ({error})") from None
         raise Error(f"cannot use the ledger of watches, {path}: {error}") from None
     except OSError as error:
@@ -130,8 +133,7 @@ def _check(database: sqlite3.Connection, path: Path) -> None:
 
 
 def _verify(database: sqlite3.Connection, path: Path) -> None:
-    is_small = path.exists() and path.stat().st_size <= _VERIFIED_BYTES
-    if is_small and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+    if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise _refusal(path, "is damaged (it fails SQLite's check)")
 
 
