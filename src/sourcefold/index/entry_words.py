@@ -1,9 +1,9 @@
 """The words of an entry's raw text, as a search folds them, at a small part of the cost of cleaning it."""
 
 import re
-from collections import defaultdict
 from functools import lru_cache
 from html import unescape
+from itertools import groupby
 
 from sourcefold.index.texts import Texts
 from sourcefold.text.cleaning import ASCII_WORDS, decode_entities, fold, plain
@@ -11,8 +11,9 @@ from sourcefold.text.exponents import has_joints, without_joints
 from sourcefold.text.patterns import regex
 
 _ASCII = bytes(range(128))
-_LOWER_CASE = bytes(range(256)).lower()
-_JOINTS = ("^", "_(", "_{")
+# With a colon as `<`, the name of an element starts alike with and without a prefix.
+_TAG_STARTS = bytes(range(256)).lower().replace(b":", b"<")
+_JOINTS = (b"^", b"_(", b"_{")
 # All but the punctuation, scripts and emoji that `fold` leaves without a Latin letter or a digit.
 _MAY_FOLD_TO_ASCII = regex(
     "[^\xa0-\xa9\xab\xac\xae-\xb1\xb6\xb7\xbb\xbf\xd7\u0370-\u1aaf\u2000-\u200a\u200c\u200d\u2010-\u205f\u20ac"
@@ -22,52 +23,41 @@ _MAY_FOLD_TO_ASCII = regex(
 _RARE_ENTITY = regex(rb"&(?!amp;|[lg]t;|quot;|nbsp;|#82[1-3]\d;|#0?3\d;|#x2\w;|#160;|[lr][sd]quo;)#?\w++;")
 _NAMES = r"(?:[\w.-]++:)?(?:su[bp]|inf|math|su(?:b|per)script)"
 # Elements that may stand inside a word, as in `CO<sub>2</sub>`. A footnote's link does not.
-_INSIDE_A_WORD = re.compile(rf"</(?<!</a></){_NAMES}\s*>", re.I)
-_REST_OF_A_WORD = r"(?:<[^<>]*+>|\S)*+"
-_ELEMENT = regex(rf"<({_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?{_REST_OF_A_WORD}", re.I)
-_CLOSING_TAG = re.compile(_INSIDE_A_WORD.pattern.encode())
-_NAME_STARTS = [before + name for before in (b"</", b":") for name in (b"su", b"inf", b"math")]
+_INSIDE_A_WORD = regex(rf"</(?<!</a></){_NAMES}\s*>", re.I)
+_NAME_STARTS = (b"<su", b"<inf", b"<math")
+_OPENING_TAG = regex(rf"<{_NAMES}[\s>]".encode(), re.I)
+_ELEMENT = rf"<({_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?"
+_REST_OF_A_WORD = regex(rf"(?:[^<\s]++|{_ELEMENT}|<[^<>]*+>|<)*".encode(), re.I)
 _WORD_START = 200
 
 
-def ascii_words(raw: list[str]) -> Texts:
-    """For each text, every word that folds to ASCII, in lower case and between spaces.
+def ascii_words(raw: list[bytes]) -> Texts:
+    """For each text in UTF-8, every word that folds to ASCII, in lower case and between spaces.
 
-    Few texts have a word that needs folding, so all are searched at once for the characters that show one.
+    Few texts have a word that needs folding, so all are searched at once for the marks that show one.
     """
-    encoded = [text.encode(errors="replace") for text in raw]
-    texts = Texts(encoded)
-    marks: defaultdict[int, set[str]] = defaultdict(set)
-    for joint in _JOINTS:
-        for number in texts.holders(joint.encode()):
-            marks[number].update(_JOINTS)
-    for found in _RARE_ENTITY.finditer(texts.whole):
-        if _may_be_a_letter(entity := found[0].decode()):
-            marks[texts.number_at(found.start())].add(entity)
+    texts, folded = Texts.of(raw), raw.copy()
+    marks = texts.places(*_JOINTS) + _elements(texts)
+    marks += [entity.start() for entity in _RARE_ENTITY.finditer(texts.whole) if _may_be_a_letter(entity[0])]
     for character in set(_MAY_FOLD_TO_ASCII.findall(texts.whole.translate(None, _ASCII).decode())):
-        needle, letters = character.encode(), _letters(character)
-        for number in texts.holders(needle):
-            if letters is None:
-                marks[number].add(character)
-            else:
-                encoded[number] = encoded[number].replace(needle, letters)
-    for number, own in marks.items():
-        any_mark = "|".join(map(re.escape, sorted(own)))
-        encoded[number] += _words_at(raw[number], re.compile(f"(?:{any_mark}){_REST_OF_A_WORD}"))
-    for number in _with_elements(texts.translated(_LOWER_CASE)):
-        encoded[number] += _words_at(raw[number], _ELEMENT)
-    return Texts(encoded).translated(ASCII_WORDS)
+        needle = character.encode()
+        if (letters := _letters(character)) is None:
+            marks += texts.places(needle)
+        else:
+            for number in texts.holders(needle):
+                folded[number] = folded[number].replace(needle, letters)
+    for number, places in groupby(sorted(marks), texts.number_at):
+        words = _words_at(raw[number], [place - texts.starts[number] for place in places])
+        folded[number] += folded_text(words)
+    return (texts if folded == raw else Texts.of(folded)).translated(ASCII_WORDS)
 
 
-def _with_elements(texts: Texts) -> set[int]:
-    """Those that hold a subscript, an exponent or a formula."""
+def _elements(texts: Texts) -> list[int]:
+    """Where each subscript, exponent and formula starts."""
     whole = texts.whole
-    places = (at for start in _NAME_STARTS for at in texts.places(start))
-    return {
-        texts.number_at(at)
-        for at in places
-        if _CLOSING_TAG.match(whole, whole.rfind(b"<", max(0, at - _WORD_START), at + 1))
-    }
+    names = texts.translated(_TAG_STARTS).places(*_NAME_STARTS)
+    tags = (whole.rfind(b"<", max(0, at - _WORD_START), at + 1) for at in names)
+    return [at for at in tags if at >= 0 and _OPENING_TAG.match(whole, at)]
 
 
 def folded_text(raw: str) -> bytes:
@@ -78,18 +68,19 @@ def folded_text(raw: str) -> bytes:
     return folded.encode(errors="replace")
 
 
-def _words_at(raw: str, pattern: re.Pattern[str]) -> bytes:
-    """The words whose ends `pattern` matches, folded. Folding all of `raw` would be most of a search."""
-    found, end = [], 0
-    while match := pattern.search(raw, end):
-        before = raw[max(end, match.start() - _WORD_START) : match.start()]
-        # A space inside a tag does not part two words, nor does a line break before an element.
-        start = before.rstrip().rfind(" ")
-        while (tag := before.rfind("<", 0, start + 1)) > before.rfind(">", 0, start + 1):
-            start = before.rfind(" ", 0, tag)
-        found.append(before[start + 1 :] + match[0])
-        end = match.end()
-    return folded_text(f" {' '.join(found)} ")
+def _words_at(raw: bytes, places: list[int]) -> str:
+    """The words of `raw` that hold one of `places`. Folding all of it would be most of a search."""
+    found, end = [b""], 0
+    for place in places:
+        if place >= end and (rest := _REST_OF_A_WORD.match(raw, place)):
+            before = raw[max(end, place - _WORD_START) : place]
+            # A space inside a tag does not part two words, nor does a line break before an element.
+            start = before.rstrip().rfind(b" ")
+            while (tag := before.rfind(b"<", 0, start + 1)) > before.rfind(b">", 0, start + 1):
+                start = before.rfind(b" ", 0, tag)
+            found.append(before[start + 1 :] + rest[0])
+            end = rest.end()
+    return b" ".join([*found, b""]).decode(errors="ignore")
 
 
 @lru_cache(maxsize=4096)
@@ -100,6 +91,6 @@ def _letters(character: str) -> bytes | None:
 
 
 @lru_cache(maxsize=1024)
-def _may_be_a_letter(entity: str) -> bool:
-    character = unescape(entity)
+def _may_be_a_letter(entity: bytes) -> bool:
+    character = unescape(entity.decode())
     return character.isalnum() if character.isascii() else _MAY_FOLD_TO_ASCII.search(character) is not None

@@ -70,9 +70,9 @@ def _least(texts: Texts, needles: _Needles) -> Iterable[int]:
 
 
 def _occurrences(texts: Texts, forms: list[bytes]) -> Iterable[int]:
-    total = texts.count(forms[0])
+    total = texts.counts(forms[0])
     for form in forms[1:]:
-        total = map(add, total, texts.count(form), strict=True)
+        total = map(add, total, texts.counts(form), strict=True)
     return total
 
 

@@ -69,17 +69,20 @@ class Shelf:
     def ascii_words(self) -> Texts:
         """For each entry, the words that are ASCII once folded, between spaces, markup and all."""
         if "ascii" not in self._texts:
-            raw = self._raw_texts()
-            self._lengths[:] = map(len, raw)
-            self._texts["ascii"] = ascii_words(raw)
+            parts = [(entry.title, entry.body) for entry in self.entries]
+            self._lengths[:] = [2 * len(title) + len(body) + 6 for title, body in parts]
+            self._texts["ascii"] = ascii_words([_raw_text(*each) for each in parts])
         return self._texts["ascii"]
 
     def folded_texts(self) -> Texts:
         """In UTF-8, for words of other scripts, which take several times the work."""
         if "folded" not in self._texts:
-            self._texts["folded"] = Texts(list(map(folded_text, self._raw_texts())))
+            raw = (_raw_text(entry.title, entry.body).decode() for entry in self.entries)
+            self._texts["folded"] = Texts.of(list(map(folded_text, raw)))
         return self._texts["folded"]
 
-    def _raw_texts(self) -> list[str]:
-        # The title stands twice, so that a word in it counts double.
-        return [f" {entry.title}  {entry.title}  {entry.body} " for entry in self.entries]
+
+def _raw_text(title: str, body: str) -> bytes:
+    """The title stands twice, so that a word in it counts double."""
+    heading = title.encode("utf-8", "replace")
+    return b"  ".join((b"", heading, heading, body.encode("utf-8", "replace"), b""))
