@@ -24,7 +24,9 @@ class Repeats:
         has_choice = any(lane.required and len(lane.sources) > 1 for lane in lanes)
         self._cache = resources.cache if has_choice else None
         self._background = resources.background
-        self._key = f"served:{fingerprint(replace(search, searched_at=None), lanes, complete)}"
+        self._key = ""
+        if self._cache:
+            self._key = f"served:{fingerprint(replace(search, searched_at=None), lanes, complete)}"
         self._recalled: ServedBy = {}
 
     async def recall(self) -> ServedBy:

@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
-from copy import copy
 from math import inf
 from typing import NamedTuple
 
@@ -173,7 +172,7 @@ class SourceTask:
             )
             for query in self.source.queries(self._query)
         ]
-        self._deadlines = [copy(deadline) for _ in questions]
+        self._deadlines = [deadline.copy() for _ in questions]
         self._asked = [
             asyncio.create_task(self._runner.ask(*each, self._stop), eager_start=True)
             for each in zip(questions, self._deadlines, strict=True)

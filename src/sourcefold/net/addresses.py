@@ -3,6 +3,8 @@
 import re
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+from sourcefold.text.patterns import regex
+
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 # What `is_global` lets through, in some or all versions of Python.
@@ -19,7 +21,7 @@ _LOCAL_DOMAINS = frozenset(
     {"arpa", "corp", "home", "internal", "intranet", "lan", "local", "localdomain", "localhost", "svc"}
 )
 # A top-level domain starts with a letter, which rules out `127.1`, `0x7f.0.0.1` and their like.
-_NAME = re.compile(r"(?:[\w-]+\.)+([a-z][a-z0-9-]*)\.?", re.A)
+_NAME = regex(r"(?:[\w-]+\.)+([a-z][a-z0-9-]*)\.?", re.A)
 
 
 def as_address(host: str) -> IPv4Address | IPv6Address | None:

@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 from sourcefold.model import ConfigError
 from sourcefold.net.addresses import as_address
 from sourcefold.text.cleaning import shorten
+from sourcefold.text.patterns import regex
 
 _USUAL_PORTS = {"http": 80, "https": 443}
-_NAME = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*", re.A)
+_NAME = regex(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*", re.A)
 
 
 class AllowedHosts:

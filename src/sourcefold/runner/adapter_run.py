@@ -103,9 +103,10 @@ class AdapterRun:
 
         def out_of_time() -> bool:
             nonlocal overtime_ends
-            if deadline and not deadline.thorough and now() > deadline.at:
-                overtime_ends = min(overtime_ends, time.thread_time() + _OVERTIME)
-            return abandoned or time.thread_time() > overtime_ends
+            if abandoned or not deadline or deadline.thorough or now() <= deadline.at:
+                return abandoned
+            overtime_ends = min(overtime_ends, time.thread_time() + _OVERTIME)
+            return time.thread_time() > overtime_ends
 
         try:
             kind = self._adapter.info.kind

@@ -1,7 +1,6 @@
 """Feeds and other documents that are the same whatever the query: kept parsed, and revalidated."""
 
 import asyncio
-import dataclasses
 import time
 from collections.abc import Callable, Coroutine
 from functools import lru_cache, partial
@@ -83,8 +82,8 @@ class Documents:
 
     async def fetch(self, document: Document, deadline: Deadline, validators: dict[str, str]) -> Response:
         if document.is_local:
-            async with deadline.limit_on_answer():
-                return await in_thread(_read_file, Path(document.location), self._source.max_bytes)
+            reading = partial(in_thread, _read_file, Path(document.location), self._source.max_bytes)
+            return await deadline.limit_on_answer(reading)
         self._note_address(document.location)
         request = Request(url=document.location, headers={"Accept": document.accept, **validators})
         async with self._hosts.turn(document.location, document.max_per_host):
@@ -174,7 +173,7 @@ class Documents:
             await asyncio.wait([earlier.task])
             earlier = None
         if not (fetch := earlier):
-            own = dataclasses.replace(deadline)
+            own = deadline.copy()
             task = self._resources.background.start(self._noting(location, get(own)), expendable=True)
             fetch = _Fetch(task, own, began)
         try:

@@ -44,8 +44,7 @@ class LiveExecutor:
         if isinstance(step, Pause):
             return await self._sender.limiter.cool_down(step.seconds)
         if isinstance(step, Call):
-            with self.deadline.waiting_on_service():
-                return await step.function()
+            return await self.deadline.waiting_on_service(step.function())
         if not isinstance(step, Document):
             return await self.fetch(step)
         obtained = await self.documents.obtain(step, self.deadline, fresh=self._fresh)

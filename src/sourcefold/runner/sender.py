@@ -110,9 +110,10 @@ class Sender:
             self.limiter.turn(deadline) if self._one_service or self.limiter.has_limits else nullcontext()
         ):
             self._metrics.requests += 1
-            async with deadline.limit_on_answer():
-                with deadline.waiting_on_service(), reachability.asking(name):
-                    response = self._without_key(await fetch())
+            response = await deadline.limit_on_answer(
+                lambda: deadline.waiting_on_service(reachability.asking(name, fetch()))
+            )
+        response = self._without_key(response)
         reachability.answered(name, response.status)
         try:
             if response.status != 304 or self._one_service:
@@ -141,9 +142,9 @@ class Sender:
         if self._source.api_key is None:
             return response
         secrets = [self._source.api_key]
-        return Response(
-            status=response.status,
-            body=redact(response.body, secrets),
-            headers={name: redact_text(value, secrets) for name, value in response.headers.items()},
-            url=redact_text(response.url, secrets),
-        )
+        url, headers = response.url, response.headers
+        # A reply has dozens of headers, so they are first searched all at once.
+        if redact_text(head := "\n".join((url, *headers.values())), secrets) != head:
+            url = redact_text(url, secrets)
+            headers = {name: redact_text(value, secrets) for name, value in headers.items()}
+        return replace(response, body=redact(response.body, secrets), headers=headers, url=url)

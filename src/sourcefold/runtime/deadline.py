@@ -1,9 +1,10 @@
 """The time that one run of an adapter has, and what it waits for. Times are on the event loop's clock."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from sourcefold.model import SourceError
 from sourcefold.text.cleaning import duration
@@ -24,8 +25,7 @@ def clock() -> float:
     return asyncio.get_running_loop().time()
 
 
-@dataclass
-class Turns:
+class Turns(Struct):
     """A search's standing in one service's queue. All its phrasings share it."""
 
     waits: bool = True
@@ -35,8 +35,7 @@ class Turns:
     granted: bool = False
 
 
-@dataclass
-class Deadline:
+class Deadline(Struct):
     """When a run must end, and what it has waited for."""
 
     at: float
@@ -66,6 +65,9 @@ class Deadline:
         turns = (self.joined or self).turns
         return turns.admitted and not turns.granted
 
+    def copy(self) -> Deadline:
+        return replace(self)
+
     def join(self, other: Deadline) -> None:
         self.joined, other.at = other, max(other.at, self.at)
 
@@ -73,27 +75,26 @@ class Deadline:
     def left(self) -> float:
         return self.at - clock()
 
-    @contextmanager
-    def waiting_on_service(self) -> Iterator[None]:
+    async def waiting_on_service[T](self, answer: Awaitable[T]) -> T:
         self.sent_at = clock()
         try:
-            yield
+            return await answer
         finally:
             self.sent_at = None
 
-    @asynccontextmanager
-    async def limit_on_answer(self) -> AsyncIterator[None]:
-        if (seconds := self.answer_timeout) is None:
-            yield
-            return
+    def limit_on_answer[T](self, ask: Callable[[], Awaitable[T]]) -> Awaitable[T]:
+        return ask() if self.answer_timeout is None else self._within(self.answer_timeout, ask)
+
+    async def _within[T](self, seconds: float, ask: Callable[[], Awaitable[T]]) -> T:
         began = clock()
         if self.silent_since is not None and began - self.silent_since >= _SILENT_ROUNDS * seconds:
             raise Unanswered("timeout", "not asked, since nothing has answered for a long time; try again")
         try:
             async with asyncio.timeout(seconds):
-                yield
+                answer = await ask()
         except TimeoutError:
             self.silent_since = self.silent_since or began
             message = f"no answer within {duration(seconds)}; try again, or raise the timeout"
             raise Unanswered("timeout", message) from None
         self.silent_since = None
+        return answer

@@ -1,8 +1,7 @@
 """Whether our own network works, as the requests of all of a client's sources show it."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable
 
 from sourcefold.runtime.deadline import clock
 
@@ -16,11 +15,10 @@ class Reachability:
         self._ended_at: dict[str, float] = {}
         self._answered_at: dict[str, float] = {}
 
-    @contextmanager
-    def asking(self, source: str) -> Iterator[None]:
+    async def asking[T](self, source: str, answer: Awaitable[T]) -> T:
         self._under_way[source] += 1
         try:
-            yield
+            return await answer
         finally:
             self._under_way[source] -= 1
             self._ended_at[source] = clock()

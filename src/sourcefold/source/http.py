@@ -13,14 +13,15 @@ from msgspec import Struct
 
 from sourcefold.model import ErrorKind, SourceError
 from sourcefold.text.dates import interval, parse_date
+from sourcefold.text.patterns import regex
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
     from selectolax.lexbor import LexborHTMLParser
 
 
-_CHARSET = re.compile(r"charset=[\"']?([\w.:-]+)", re.I)
-_SURROGATES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.I)
+_CHARSET = regex(r"charset=[\"']?([\w.:-]+)", re.I)
+_SURROGATES = regex(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.I)
 _LONGEST_WAIT = 31 * 86400.0
 _STATUS_ERRORS: dict[int, tuple[ErrorKind, str]] = {
     401: ("auth", "the service wants a valid key"),
@@ -120,7 +121,7 @@ class Response(Struct, frozen=True, kw_only=True):
 
 def _without_half_characters(body: bytes) -> bytes:
     """Remove unpaired surrogate escapes, as a cut emoji leaves: msgspec would reject the whole reply."""
-    if b"\\ud" not in body and b"\\uD" not in body:
+    if b"\\" not in body or (b"\\ud" not in body and b"\\uD" not in body):
         return body
     return _SURROGATES.sub(lambda found: b"" if found[1] else found[0], body)
 

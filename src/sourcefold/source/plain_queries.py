@@ -1,7 +1,5 @@
 """Queries for a source that does not read operators itself, such as a web engine."""
 
-import re
-
 from msgspec.structs import replace
 
 from sourcefold.model import Query, Term, Terms
@@ -12,11 +10,12 @@ from sourcefold.query.widening import Split, fitted, flattened
 from sourcefold.source.info import Info
 from sourcefold.source.steps import Note, Skipped
 from sourcefold.source.syntax import Syntax
+from sourcefold.text.patterns import regex
 
 # Web engines take about 400 characters.
 _MAX_CHARS = 400
 _WEB = Syntax(all_of=" ", without=" -")
-_AND_NOT = re.compile(r"\b(?:AND|NOT)\b")
+_AND_NOT = regex(r"\b(?:AND|NOT)\b")
 
 CHECKED = Note(
     "the service cannot express all of this query, so it got a wider one and each hit was checked; "

@@ -1,6 +1,5 @@
 """A query's tree in a service's own Boolean language."""
 
-import re
 from collections.abc import Callable, Mapping
 
 from msgspec import Struct
@@ -10,9 +9,10 @@ from sourcefold.model import Terms
 from sourcefold.model.query_tree import EVERYTHING, AnyOf, Field, Node, Term, all_of, any_of
 from sourcefold.query.widening import Split, Wider, split
 from sourcefold.text.cleaning import words
+from sourcefold.text.patterns import regex
 
 _OPERATORS = frozenset({"AND", "OR", "NOT", "ANDNOT", "TO"})
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex(r"[^\W_]+")
 
 
 def quoted(term: Term) -> str:

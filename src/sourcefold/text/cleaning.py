@@ -40,9 +40,8 @@ def unusual(text: str) -> str:
     """
     if len(text) < _SHORT:
         return text
-    return (
-        text.encode(errors="surrogatepass").translate(None, _PRINTABLE_ASCII).decode(errors="surrogatepass")
-    )
+    rest = text.encode("utf-8", "surrogatepass").translate(None, _PRINTABLE_ASCII)
+    return rest.decode("utf-8", "surrogatepass")
 
 
 def tidy(text: str) -> str:

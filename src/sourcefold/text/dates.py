@@ -27,7 +27,9 @@ _FRESHNESS_BY_DAYS = ((1, 1.0), (3, 0.8), (7, 0.6), (30, 0.3))
 
 def instant(moment: datetime) -> str:
     """`moment` as a UTC instant ending in Z. One without a zone is taken as UTC."""
-    return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19] + "Z"
+    if moment.tzinfo:
+        moment = moment.astimezone(UTC)
+    return f"{moment.date()}T{moment.time()}"[:19] + "Z"
 
 
 def from_timestamp(seconds: float) -> str | None:

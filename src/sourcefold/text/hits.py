@@ -1,7 +1,10 @@
 """The guarantees that hold for every hit, whichever adapter made it."""
 
+from collections.abc import Callable, Iterable
+from itertools import compress
 from math import isfinite
-from operator import attrgetter
+from operator import attrgetter, ne
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -16,14 +19,6 @@ MAX_TITLE = 1000
 MAX_SNIPPET = 5000
 
 _decode_hit = msgspec.json.Decoder(Hit).decode
-
-_LINES = "venue", "volume", "issue", "pages", "publisher", "series", "edition"
-# Most hits of a web engine have none of these fields.
-_details = attrgetter(
-    *(*_LINES, "text", "authors", "issued", "editors", "isbns", "language", "tags"),
-    *("open_access_url", "publisher_url", "ids"),
-)
-_NO_DETAILS = _details(Hit(title="", url=""))
 
 
 def tidy_or_none(text: str | None) -> str | None:
@@ -44,34 +39,30 @@ def clean_hit(hit: Hit, kind: Kind) -> Hit:
     url = web_url(hit.url)
     snippet = shorten(tidy(hit.snippet), MAX_SNIPPET, "…")
     cleaned = replace(
-        hit if _details(hit) == _NO_DETAILS else _with_clean_details(hit),
+        hit,
         kind=kind if hit.kind == "web" else hit.kind,
         title=shorten(tidy(hit.title), MAX_TITLE, "…") or shorten(snippet, 80, "…") or url,
         url=url,
         snippet=snippet,
         published=parse_date(hit.published) if hit.published else None,
         score=hit.score if hit.score is not None and isfinite(hit.score) else None,
+        **_clean_details(hit),
     )
     # The round trip proves that every field has its type, before a report depends on it.
     encoded = msgspec.json.encode(cleaned)
     return _decode_hit(visible(encoded.decode()) if hit.extra else encoded)
 
 
-def _with_clean_details(hit: Hit) -> Hit:
-    return replace(
-        hit,
-        **{name: tidy_or_none(value) for name in _LINES if (value := getattr(hit, name)) is not None},
-        text=(visible(hit.text).strip() or None) if hit.text else None,
-        authors=_clean_authors(hit.authors),
-        issued=parse_date(hit.issued) if hit.issued else None,
-        editors=_clean_authors(hit.editors),
-        isbns=tuple(dict.fromkeys(filter(None, map(tidy, hit.isbns)))),
-        language=tidy_or_none(hit.language and hit.language.lower().replace("_", "-")),
-        tags=tuple(dict.fromkeys(filter(None, map(tidy, hit.tags)))),
-        open_access_url=web_url(hit.open_access_url) or None,
-        publisher_url=web_url(hit.publisher_url) or None,
-        ids=clean_ids(hit.ids) if hit.ids else hit.ids,
-    )
+def _clean_details(hit: Hit) -> dict[str, Any]:
+    """Only those that are set, since most hits have few or none."""
+    if (values := _details(hit)) == _NO_DETAILS:
+        return {}
+    are_set = map(ne, values, _NO_DETAILS, strict=True)
+    return {name: clean(getattr(hit, name)) for name, clean in compress(_CLEANERS.items(), are_set)}
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(tidy, texts))))
 
 
 def _clean_authors(authors: tuple[Author, ...]) -> tuple[Author, ...]:
@@ -86,3 +77,17 @@ def _clean_authors(authors: tuple[Author, ...]) -> tuple[Author, ...]:
         for author in authors
         if (name := tidy(author.name))
     )
+
+
+_CLEANERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("venue", "volume", "issue", "pages", "publisher", "series", "edition"), tidy_or_none),
+    **dict.fromkeys(("authors", "editors"), _clean_authors),
+    **dict.fromkeys(("isbns", "tags"), _distinct),
+    **dict.fromkeys(("open_access_url", "publisher_url"), lambda url: web_url(url) or None),
+    "text": lambda text: visible(text).strip() or None,
+    "issued": parse_date,
+    "language": lambda language: tidy_or_none(language.lower().replace("_", "-")),
+    "ids": clean_ids,
+}
+_details = attrgetter(*_CLEANERS)
+_NO_DETAILS = _details(Hit(title="", url=""))

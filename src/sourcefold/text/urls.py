@@ -1,7 +1,7 @@
 """Links: which are safe to show, and which site they belong to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from urllib.parse import quote, urlsplit
 
 from sourcefold.text.patterns import regex
@@ -11,6 +11,8 @@ _UNSAFE_IN_URL = regex(r'[\s<>"\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u206
 _HOST = regex(
     r"(?:[A-Za-z]+:)?//(?:[^/?#\\\[\]]*@)?(\[[\dA-Fa-f:.]+\]|[^\s/?#\\@:\[\]]+)(?::\d*)?(?:[/?#]|\Z)"
 )
+# Nearly every link is like this, and needs no closer look.
+_PLAIN_URL = regex(r"https?://(?:www\.)?+[A-Za-z0-9][A-Za-z0-9.-]*+(?:[/?#][!#-;=?-~]*+)?")
 
 
 def is_web(location: str) -> bool:
@@ -19,7 +21,9 @@ def is_web(location: str) -> bool:
 
 def web_url(url: str | None) -> str:
     """`url` if it is an http(s) link, with spaces and control characters escaped; else empty."""
-    url = (url or "").strip()
+    if not url or _PLAIN_URL.fullmatch(url):
+        return url or ""
+    url = url.strip()
     if not is_web(url) or not host(url):
         return ""
     return _UNSAFE_IN_URL.sub(_escaped, url)
@@ -40,9 +44,9 @@ def host(url: str) -> str:
     return name.rstrip(".").removeprefix("www.")
 
 
-def on_site(url: str, sites: Iterable[str]) -> bool:
+def on_site(url: str, sites: Collection[str]) -> bool:
     """Whether `url` is on one of `sites` or a subdomain, and under the site's path if it has one."""
-    name = host(url)
+    name = host(url) if sites else ""
     for site in sites:
         domain, slash, folder = site.partition("/")
         if (name == domain or name.endswith(f".{domain}")) and (

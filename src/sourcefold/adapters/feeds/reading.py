@@ -70,7 +70,7 @@ def _with_checksum(shelf: Shelf, response: Response) -> Shelf:
     body = response.body
     cut = first.start() if (first := _FIRST_ENTRY.search(body, 0, _LONGEST_HEAD)) else 0
     head = _FEED_DATE.sub(b"", body[:cut]) + ascii((response.url, response.charset)).encode()
-    shelf.checksum = stringzilla.hash(body[cut:], seed=stringzilla.hash(head))
+    shelf.checksum = stringzilla.hash(memoryview(body)[cut:], seed=stringzilla.hash(head))
     return shelf
 
 

@@ -100,7 +100,7 @@ class XmlEntry(Struct, gc=False):
 def read_xml_feed(root: _Element, url: str) -> Shelf | None:
     """None if the document is not a feed."""
     is_atom = etree.QName(root).localname == "feed"
-    head = root if is_atom else root.find("{*}channel")
+    head = root if is_atom else next(root.iterchildren("{*}channel"), None)
     if head is None:
         return None
     namespace = str(head.tag).removesuffix("feed" if is_atom else "channel")

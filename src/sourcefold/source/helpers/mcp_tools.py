@@ -9,11 +9,12 @@ from msgspec import Raw, Struct, field
 from sourcefold.source import Request, Response, SourceError, Steps, unexpected
 from sourcefold.source.helpers.json_api import BAD_REQUEST, BUSY
 from sourcefold.source.helpers.replies import present
+from sourcefold.text.patterns import regex
 
-_EVENT_END = re.compile(rb"\r?\n\r?\n")
-_DATA_LINE = re.compile(rb"^data:(.*)", re.M)
+_EVENT_END = regex(rb"\r?\n\r?\n")
+_DATA_LINE = regex(rb"^data:(.*)", re.M)
 # JSON-RPC's codes for an unknown method and for bad arguments, which servers also quote in a tool's error.
-_BAD_CALL = re.compile(r"-3260[12]\b")
+_BAD_CALL = regex(r"-3260[12]\b")
 
 
 class _Content(Struct):

@@ -1,6 +1,5 @@
 """Links, titles, versions and totals as the scholarly services record them."""
 
-import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING
@@ -10,11 +9,12 @@ from sourcefold.source import Flow, Total, Truncated, decode_entities, plain, ti
 from sourcefold.source.helpers.identifier_lookup import url_under
 from sourcefold.source.helpers.paging import Position
 from sourcefold.text.identifiers import clean_ids
+from sourcefold.text.patterns import regex
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-_ESCAPED_MARKUP = re.compile(r"</[A-Za-z][\w:-]*>|&(?:amp|lt|gt|quot|nbsp|#\d+);")
+_ESCAPED_MARKUP = regex(r"</[A-Za-z][\w:-]*>|&(?:amp|lt|gt|quot|nbsp|#\d+);")
 # The publisher may escape its markup, and then the service again.
 _MOST_ESCAPES = 2
 _LONGEST_IN_URL = 3000

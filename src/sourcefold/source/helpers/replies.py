@@ -7,9 +7,10 @@ from msgspec import Raw
 
 from sourcefold.source import Hit, Response, parse_date, plain, unexpected, web_url
 from sourcefold.text.authors import authors_in as authors_in
+from sourcefold.text.patterns import regex
 
-_NOTATION = re.compile(r"[\w)\]]<(su[pb])>[^<>]{1,80}</\1>|<sup>\d{1,3}</sup>\w|</(?:\w+:)?math>", re.I)
-_MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)T00:00:00(?:\.0+)?(?:Z|[+-][\d:]+)?")
+_NOTATION = regex(r"[\w)\]]<(su[pb])>[^<>]{1,80}</\1>|<sup>\d{1,3}</sup>\w|</(?:\w+:)?math>", re.I)
+_MIDNIGHT = regex(r"(\d{4}-\d\d-\d\d)T00:00:00(?:\.0+)?(?:Z|[+-][\d:]+)?")
 
 
 def linked(hits: Iterable[Hit], *, out_of: int = 0) -> list[Hit]:
@@ -37,7 +38,9 @@ def present[T](**values: T | None) -> dict[str, T]:
 
 def written_date(text: str | None) -> str | None:
     """A vendor's date in our form. `2 weeks ago` names no day, so it is None."""
-    text = (text or "").strip()
+    if not text:
+        return None
+    text = text.strip()
     if padded := _MIDNIGHT.fullmatch(text):
         # Vendors pad a bare date with midnight.
         text = padded[1]

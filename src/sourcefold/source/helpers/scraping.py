@@ -24,6 +24,7 @@ from sourcefold.source import (
 )
 from sourcefold.source.helpers.paging import Pages, only_page
 from sourcefold.source.helpers.replies import linked
+from sourcefold.text.patterns import regex
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -42,8 +43,8 @@ _CHALLENGE_ELEMENTS = (
     "#challenge-form, #turnstile-widget, .cf-turnstile, .g-recaptcha, .h-captcha, div.captcha, "
     "div.captcha-wrap, [class^='anomaly-modal'], form[action*='captcha'], form[action*='consent']"
 )
-_CHALLENGE_TITLE = re.compile(r"captcha|^\s*(?:just a moment|before you continue)", re.I)
-_PHRASE_OR_BANG = re.compile(r'"[^"]*"|(?<!\S)(![^\s"]*)')
+_CHALLENGE_TITLE = regex(r"captcha|^\s*(?:just a moment|before you continue)", re.I)
+_PHRASE_OR_BANG = regex(r'"[^"]*"|(?<!\S)(![^\s"]*)')
 
 
 def challenge(response: Response, cool_down: float = _COOL_DOWN) -> SourceError:
