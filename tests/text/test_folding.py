@@ -1,15 +1,18 @@
 import sys
 import unicodedata
+from html import escape
 
 import pytest
 
 from sourcefold import Client
 from sourcefold.adapters.feeds import Feeds
+from sourcefold.adapters.feeds.reading import read_selectively
 from sourcefold.evidence.document import Document
 from sourcefold.evidence.passages import Passages
 from sourcefold.index.entry_words import _MAY_FOLD_TO_ASCII
 from sourcefold.query.matcher import Record, matcher
 from sourcefold.query.parser import parse
+from sourcefold.source import Response
 from sourcefold.testing import make_query, replay
 from sourcefold.text.cleaning import fold, plain
 from support.upstreams import rss
@@ -69,6 +72,20 @@ def in_a_feed(query, markup):
     return bool(replay(source, make_query(query), [rss([item])]).hits)
 
 
+def in_a_feed_read_in_part(query, markup):
+    """The answers for each way of writing the markup in XML."""
+    markup = f"<p>About “{markup}” today</p>"
+    in_ascii = escape(markup).encode("ascii", "xmlcharrefreplace").decode()
+    for written in (escape(markup), in_ascii, f"<![CDATA[{markup}]]>"):
+        entries = (
+            f"<item><title>Notes</title><description>{written}</description></item>" + "<item></item>" * 9
+        )
+        body = f"<rss><channel>{entries}</channel></rss>".encode()
+        shelf = read_selectively(make_query(query), Response(body=body))
+        texts = [fold(plain(entry.body)) for entry in shelf.entries]
+        yield matcher(parse(query).terms).matches(Record(texts))
+
+
 def found(query, markup):
     """The same answer must come from a feed, a hit, an exclusion and the choice of passages."""
     text, terms = plain(markup), parse(query).terms
@@ -77,6 +94,7 @@ def found(query, markup):
     excluded = f'"{query}"' if query[0].isdigit() else query
     [answer] = {
         in_a_feed(query, markup),
+        *in_a_feed_read_in_part(query, markup),
         not in_a_feed(f"notes -{excluded}", markup),
         matcher(terms).matches(Record([fold(text)])),
         next(Passages([Document(sentences)], [terms], 1000).by_worth()).start > 0,

@@ -21,12 +21,12 @@ _MAY_FOLD_TO_ASCII = regex(
     "\U0001f300-\U0001faff]"
 )
 _RARE_ENTITY = regex(rb"&(?!amp;|[lg]t;|quot;|nbsp;|#82[1-3]\d;|#0?3\d;|#x2\w;|#160;|[lr][sd]quo;)#?\w++;")
-_NAMES = r"(?:[\w.-]++:)?(?:su[bp]|inf|math|su(?:b|per)script)"
+ELEMENT_NAMES = r"(?:[\w.-]++:)?(?:su[bp]|inf|math|su(?:b|per)script)"
 # Elements that may stand inside a word, as in `CO<sub>2</sub>`. A footnote's link does not.
-_INSIDE_A_WORD = regex(rf"</(?<!</a></){_NAMES}\s*>", re.I)
+_INSIDE_A_WORD = regex(rf"</(?<!</a></){ELEMENT_NAMES}\s*>", re.I)
 _NAME_STARTS = (b"<su", b"<inf", b"<math")
-_OPENING_TAG = regex(rf"<{_NAMES}[\s>]".encode(), re.I)
-_ELEMENT = rf"<({_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?"
+_OPENING_TAG = regex(rf"<{ELEMENT_NAMES}[\s>]".encode(), re.I)
+_ELEMENT = rf"<({ELEMENT_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?"
 _REST_OF_A_WORD = regex(rf"(?:[^<\s]++|{_ELEMENT}|<[^<>]*+>|<)*".encode(), re.I)
 _WORD_START = 200
 
@@ -38,7 +38,7 @@ def ascii_words(raw: list[bytes]) -> Texts:
     """
     texts, folded = Texts.of(raw), raw.copy()
     marks = texts.places(*_JOINTS) + _elements(texts)
-    marks += [entity.start() for entity in _RARE_ENTITY.finditer(texts.whole) if _may_be_a_letter(entity[0])]
+    marks += [entity.start() for entity in _RARE_ENTITY.finditer(texts.whole) if _may_join_a_word(entity[0])]
     for character in set(_MAY_FOLD_TO_ASCII.findall(texts.whole.translate(None, _ASCII).decode())):
         needle = character.encode()
         if (letters := _letters(character)) is None:
@@ -91,6 +91,8 @@ def _letters(character: str) -> bytes | None:
 
 
 @lru_cache(maxsize=1024)
-def _may_be_a_letter(entity: bytes) -> bool:
+def _may_join_a_word(entity: bytes) -> bool:
     character = unescape(entity.decode())
-    return character.isalnum() if character.isascii() else _MAY_FOLD_TO_ASCII.search(character) is not None
+    if character.isascii():
+        return character.isalnum() or character in "^_"
+    return _MAY_FOLD_TO_ASCII.search(character) is not None

@@ -59,7 +59,11 @@ def scans_of(shelf: Shelf, query: Query) -> list[Scan]:
 
 
 def _counts(shelf: Shelf, run: WordSequence) -> Iterable[int]:
-    return _least(shelf.ascii_words() if run.ascii_only else shelf.folded_texts(), _needles(run))
+    return counts_in(shelf.ascii_words() if run.ascii_only else shelf.folded_texts(), run)
+
+
+def counts_in(texts: Texts, run: WordSequence) -> Iterable[int]:
+    return _least(texts, _needles(run))
 
 
 def _least(texts: Texts, needles: _Needles) -> Iterable[int]:

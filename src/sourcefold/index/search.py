@@ -100,11 +100,13 @@ class _Ranking:
         self.unfinished = False
         *self._starts, self._size = accumulate((len(scan.shelf.entries) for scan in scans), initial=0)
         self._lengths = _joined(scan.lengths() for scan in scans)
-        self._mean_length = sum(self._lengths) / (self._size or 1) or 1.0
         self._counts = list(map(_joined, zip(*(scan.counts() for scan in scans), strict=True)))
         self._holders = [list(compress(range(self._size), counts)) for counts in self._counts]
         self._holders_of = dict(zip(self._matcher.runs, self._holders, strict=True))
-        self._rarities = [rarity(self._size, len(holders)) for holders in self._holders]
+        entries = self._size + sum(scan.shelf.left_out for scan in scans)
+        self._rarities = [rarity(entries, len(holders)) for holders in self._holders]
+        length = sum(scan.shelf.estimated_length or sum(scan.lengths()) for scan in scans)
+        self._mean_length = length / (entries or 1) or 1.0
 
     def best(self, count: int) -> list[Hit]:
         hits = self._best(count, may_miss=0)

@@ -35,6 +35,10 @@ class Shelf:
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
+        self.left_out = 0
+        """How many more entries there are, which hold none of the query's words and were not read."""
+        self.estimated_length: int | None = None
+        """Of all their texts together. A reader that may leave some out sets it, whether it does or not."""
         self.authority: float | None = None
         self.checksum: int | None = None
         """Of all that the entries were read from. While it stays the same, a watch passes over them."""

@@ -20,6 +20,15 @@ class Texts(NamedTuple):
         starts = list(accumulate(map(len, texts), initial=0))
         return cls(b"".join(texts), starts, starts[1:])
 
+    @classmethod
+    def cut_after(cls, ending: bytes, whole: bytes) -> Self:
+        """What follows the last `ending` is left out."""
+        cuts = [0, *(at + len(ending) for at in cls(whole, [], []).places(ending))]
+        return cls(whole[: cuts[-1]], cuts[:-1], cuts[1:])
+
+    def text(self, number: int) -> bytes:
+        return self.whole[self.starts[number] : self.ends[number]]
+
     def translated(self, table: bytes) -> Texts:
         """`table` maps each byte to the one that takes its place."""
         return Texts(stringzilla.translate(self.whole, table), self.starts, self.ends)

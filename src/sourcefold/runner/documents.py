@@ -62,6 +62,14 @@ class Obtained(NamedTuple):
     stale_because: Failure | None = None
 
 
+class _ReadInPart(NamedTuple):
+    """The entries that one search needs. Another that shares the request reads the response for itself."""
+
+    document: Document
+    response: Response
+    shelf: Shelf
+
+
 class _Fetch(NamedTuple):
     task: asyncio.Task[Any]
     deadline: Deadline
@@ -123,7 +131,12 @@ class Documents:
 
     async def obtain(self, document: Document, deadline: Deadline, *, fresh: bool) -> Obtained:
         wanted = document.location, document.parse, fresh
-        return await self._sharing.run(wanted, lambda: self._obtain(document, deadline, fresh))
+        obtained = await self._sharing.run(wanted, lambda: self._obtain(document, deadline, fresh))
+        if not isinstance(partly := obtained.parsed, _ReadInPart):
+            return obtained
+        if partly.document is document:
+            return Obtained(partly.shelf)
+        return Obtained(await self._parse_selectively(document, partly.response))
 
     def _note_address(self, location: str, final: str = "") -> None:
         if self._source.info.reads_documents and (redactions(location) or redactions(final)):
@@ -154,7 +167,14 @@ class Documents:
             return Obtained(copy.parsed, True, error.failure)
 
     async def _fetch_and_parse(self, document: Document, deadline: Deadline) -> Any:
-        return await self.parse(document, await self.fetch(document, deadline, {}))
+        """For a document that is not kept."""
+        response = await self.fetch(document, deadline, {})
+        parsed = await self._parse_selectively(document, response)
+        is_partial = isinstance(parsed, Shelf) and parsed.left_out
+        return _ReadInPart(document, response, parsed) if is_partial else parsed
+
+    def _parse_selectively(self, document: Document, response: Response) -> Coroutine[Any, Any, Any]:
+        return self.parse(replace(document, parse=document.parse_selectively or document.parse), response)
 
     async def _unless_failing(self, document: Document, deadline: Deadline, get: _Get) -> Any:
         """A feed, unless it keeps failing. If the search stops waiting, it is still fetched for the next."""

@@ -84,6 +84,8 @@ class Document(Struct, frozen=True):
     max_per_host: int = 6
     is_private: Callable[[Any], bool] | None = None
     """Whether what was parsed holds secrets, so that the document must be kept in memory only."""
+    parse_selectively: Callable[[Response], Any] | None = None
+    """Takes the place of `parse` where the result is not kept. Its `Shelf` may leave entries out."""
 
     @property
     def is_local(self) -> bool:

@@ -1,5 +1,6 @@
 """The user's own feeds: RSS, Atom and JSON Feed, given as URLs, local files or OPML lists."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Self, get_args
 
@@ -7,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from sourcefold import source
-from sourcefold.adapters.feeds.reading import CutShort, Subscriptions, read, read_leniently
+from sourcefold.adapters.feeds.reading import CutShort, Subscriptions, read, read_leniently, read_selectively
 from sourcefold.source import (
     Document,
     Flow,
@@ -70,30 +71,36 @@ class Feeds(Source):
     def search(self, query: Query) -> Flow:
         feeds = [Feed(each) if isinstance(each, str) else each for each in self.options.urls]
         yield Sent(" | ".join(_SYNTAX.write(terms.tree) for terms in (query.terms, *query.expansions)))
-        yield self._read_all(feeds, given={feed.url for feed in feeds})
+        yield self._read_all(query, feeds, given={feed.url for feed in feeds})
 
-    def _read_all(self, feeds: list[Feed], given: set[str] | None) -> Parallel:
+    def _read_all(self, query: Query, feeds: list[Feed], given: set[str] | None) -> Parallel:
         flows: dict[str, Flow] = {}
         for place, feed in enumerate({feed.url: feed for feed in feeds}.values(), 1):
             name = public_url(feed.url)
             # Two addresses may, by chance, be the same once their tokens are hidden.
-            flows[f"{name} ({place})" if name in flows else name] = self._read(feed, given)
+            flows[f"{name} ({place})" if name in flows else name] = self._read(query, feed, given)
         return Parallel(flows)
 
-    def _read(self, feed: Feed, given: set[str] | None) -> Flow:
+    def _read(self, query: Query, feed: Feed, given: set[str] | None) -> Flow:
         """Read one feed or list. `given` holds the user's own URLs, or is None inside an OPML list."""
         found = yield Document(
-            feed.url, read, read_leniently, _ACCEPT, self.options.max_per_host, _lists_private_feeds
+            feed.url,
+            read,
+            read_leniently,
+            _ACCEPT,
+            self.options.max_per_host,
+            _lists_private_feeds,
+            partial(read_selectively, query),
         )
         content = found.content if isinstance(found, CutShort) else found
         if isinstance(content, Subscriptions):
-            yield from self._read_list(feed, content.urls, given)
+            yield from self._read_list(query, feed, content.urls, given)
         else:
             yield content.with_authority(feed.reliability)
         if isinstance(found, CutShort):
             raise SourceError("invalid_response", "the document is cut short, so only its start was searched")
 
-    def _read_list(self, feed: Feed, urls: list[str], given: set[str] | None) -> Flow:
+    def _read_list(self, query: Query, feed: Feed, urls: list[str], given: set[str] | None) -> Flow:
         if given is None:
             raise SourceError("invalid_response", "this is an OPML list inside another; add it by itself")
         if not 0 < len(urls) <= MAX_FEEDS:
@@ -107,7 +114,7 @@ class Feeds(Source):
                 yield Note(f"{public_url(feed.url)} lists {others} addresses that are not http(s)")
         else:
             urls = [_located(url, Path(feed.url).parent) for url in urls]
-        yield self._read_all([Feed(url, feed.reliability) for url in urls if url not in given], None)
+        yield self._read_all(query, [Feed(url, feed.reliability) for url in urls if url not in given], None)
 
 
 def _lists_private_feeds(found: Shelf | Subscriptions | CutShort) -> bool:

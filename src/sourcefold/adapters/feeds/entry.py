@@ -27,10 +27,16 @@ class Channel:
     """What relative links are relative to."""
     links: Callable[[], Iterable[str]]
     """Returns the links of all the feed's entries."""
+    links_left_out: Callable[[str], Iterable[str]] = lambda _: ()
+    """For a feed that was read in part: those links of the other entries which may lead to a page."""
 
     @cached_property
     def _pages(self) -> Counter[str]:
         return Counter(map(_page, self.links()))
+
+    def _is_shared(self, page: str) -> bool:
+        uses = self._pages[page]
+        return uses > 1 or uses + [*map(_page, self.links_left_out(page))].count(page) > 1
 
     def hit(
         self,
@@ -60,7 +66,7 @@ class Channel:
             ids={"doi": doi} if doi else {},
             entry_id=entry_id.strip() or f"{title} {date.published} {local_time}".removesuffix(" "),
             # A link that equals the entry's id is unique, which saves counting the feed's links.
-            link_is_shared=link.strip() != entry_id.strip() and self._pages[_page(link)] > 1,
+            link_is_shared=link.strip() != entry_id.strip() and self._is_shared(_page(link)),
             extra={"date_as_written": tidy(local_time[:_LONGEST_DATE])} if local_time else {},
         )
 

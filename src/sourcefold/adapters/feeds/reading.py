@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import stringzilla
 from msgspec.structs import replace
 
 from sourcefold.adapters.feeds.whole_entries import read_json_feed, read_malformed_feed
-from sourcefold.source import Response, Shelf, SourceError
+from sourcefold.source import Query, Response, Shelf, SourceError
+from sourcefold.source.helpers.unparsed import Selection
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|opml)\s*>", re.I)
@@ -35,16 +39,41 @@ class CutShort(NamedTuple):
 
 
 def read(response: Response) -> Shelf | Subscriptions:
+    return _described(_read_strictly(response), response)
+
+
+def _read_strictly(response: Response) -> Shelf | Subscriptions:
     from sourcefold.adapters.feeds.xml_feed import read_xml_feed
 
     if _JSON.match(response.body):
-        return _with_checksum(read_json_feed(response), response)
+        return read_json_feed(response)
     root = response.xml()
     if str(root.tag).lower().endswith("opml"):
         return _subscriptions(dict(element.items()) for element in root.iter("{*}*"))
     if (shelf := read_xml_feed(root, response.url)) is None:
         raise _not_a_feed(response)
-    return _with_checksum(shelf, response)
+    return shelf
+
+
+def read_selectively(query: Query, response: Response) -> Shelf | Subscriptions:
+    """As `read`, but it may leave out entries that hold none of the query's words."""
+    from sourcefold.adapters.feeds.xml_feed import read_xml_feed
+
+    if _JSON.match(response.body) or not (selection := Selection.of(response.body, query)):
+        return read(response)
+
+    def left_out(page: str) -> _Element | None:
+        with suppress(SourceError):
+            if page and (others := selection.others_with(page)):
+                return Response(body=_with_ampersands_escaped(others)).xml()
+        return None
+
+    shelf = read_xml_feed(Response(body=selection.document()).xml(), response.url, left_out)
+    # What looked like the end of an entry may have been part of its text.
+    if shelf is None or len(shelf.entries) != len(selection.chosen):
+        return read(response)
+    shelf.left_out = selection.left_out
+    return _described(shelf, response)
 
 
 def read_leniently(response: Response) -> Shelf | Subscriptions | CutShort:
@@ -52,26 +81,33 @@ def read_leniently(response: Response) -> Shelf | Subscriptions | CutShort:
         raise _not_a_feed(response)
     if _JSON.match(response.body):
         return read(response)  # Its error says what is wrong with the JSON.
-    response = replace(response, body=_with_ampersands_escaped(response.body))
+    mended = replace(response, body=_with_ampersands_escaped(response.body))
     with suppress(SourceError):
-        return read(response)
+        return _described(_read_strictly(mended), response)
     content: Shelf | Subscriptions | None
     if b"<opml" in response.body[:2000].lower():
-        content = _subscriptions(outline.attributes for outline in response.html().css("outline"))
-    elif content := read_malformed_feed(response):
-        content = _with_checksum(content, response)
+        content = _subscriptions(outline.attributes for outline in mended.html().css("outline"))
+    elif content := read_malformed_feed(mended):
+        content = _described(content, response)
     else:
         raise _not_a_feed(response)
     return content if _ROOT_END.search(response.body.replace(b"\0", b"")) else CutShort(content)
 
 
-def _with_checksum(shelf: Shelf, response: Response) -> Shelf:
+def _described[T](content: T, response: Response) -> T:
+    if isinstance(content, Shelf):
+        content.checksum = _checksum(response)
+        # About half of a feed is text. Measured instead, it would depend on which entries were left out.
+        content.estimated_length = len(response.body) // 2
+    return content
+
+
+def _checksum(response: Response) -> int:
     """The feed's own dates are left out: we read none, and many servers set them anew for each request."""
     body = response.body
     cut = first.start() if (first := _FIRST_ENTRY.search(body, 0, _LONGEST_HEAD)) else 0
     head = _FEED_DATE.sub(b"", body[:cut]) + ascii((response.url, response.charset)).encode()
-    shelf.checksum = stringzilla.hash(memoryview(body)[cut:], seed=stringzilla.hash(head))
-    return shelf
+    return int(stringzilla.hash(memoryview(body)[cut:], seed=stringzilla.hash(head)))
 
 
 def _with_ampersands_escaped(body: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """RSS 0.9x, 1.0 and 2.0, and Atom 0.3 and 1.0, from well-formed XML."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 from html import escape
 
@@ -97,8 +98,13 @@ class XmlEntry(Struct, gc=False):
         return next((each for each in others if each.strip().startswith("http")), "")
 
 
-def read_xml_feed(root: _Element, url: str) -> Shelf | None:
-    """None if the document is not a feed."""
+def read_xml_feed(
+    root: _Element, url: str, left_out: Callable[[str], _Element | None] = lambda _: None
+) -> Shelf | None:
+    """None if the document is not a feed.
+
+    If entries were left out of it, `left_out` gives a document with those that may link to a page.
+    """
     is_atom = etree.QName(root).localname == "feed"
     head = root if is_atom else next(root.iterchildren("{*}channel"), None)
     if head is None:
@@ -111,7 +117,8 @@ def read_xml_feed(root: _Element, url: str) -> Shelf | None:
         or head.findtext(f"{_DC}language")
         or head.get(_XML_LANG),
         base=base_url(url, _page_link(head.findall(f"{namespace}link"))),
-        links=lambda: [link for find in _link_finders(namespace) for link in find(root)],
+        links=lambda: _links(root, namespace),
+        links_left_out=lambda page: _links(left_out(page), namespace),
     )
     entry_tag = namespace + ("entry" if is_atom else "item")
     fields = {
@@ -168,6 +175,10 @@ def _name(author: _Element) -> str:
     if "@" in before:
         return inside.removesuffix(")")
     return before.strip() if "@" in inside else text
+
+
+def _links(root: _Element | None, namespace: str) -> list[str]:
+    return [] if root is None else [link for find in _link_finders(namespace) for link in find(root)]
 
 
 @lru_cache(maxsize=16)
