@@ -81,6 +81,8 @@ class AdapterRun:
 
     async def finish_reading(self, within: float) -> None:
         """Wait until no reply that has already arrived is still being read."""
+        if not self._reading:
+            return
         with suppress(TimeoutError):
             async with asyncio.timeout(within):
                 while self._reading:

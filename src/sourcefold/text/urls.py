@@ -21,9 +21,9 @@ def is_web(location: str) -> bool:
 
 def web_url(url: str | None) -> str:
     """`url` if it is an http(s) link, with spaces and control characters escaped; else empty."""
+    url = (url or "").strip()
     if not url or _PLAIN_URL.fullmatch(url):
-        return url or ""
-    url = url.strip()
+        return url
     if not is_web(url) or not host(url):
         return ""
     return _UNSAFE_IN_URL.sub(_escaped, url)
