@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from blog_text import COMMON, real_feeds
+from blog_text import COMMON, RARE, real_feeds
 from feeds import LIMIT, NEW_QUERIES, config, made, rephrased
 from harness import heading, row
 from upstreams import Resource, serving
@@ -17,7 +17,7 @@ from sourcefold.index.scan import Scan
 from sourcefold.runner import adapter_run
 
 PHASES = {
-    "Parse": [(feeds, "read")],
+    "Select and parse": [(feeds, "read"), (feeds, "read_selectively")],
     "Scan": [(Scan, "counts")],
     "Choose and clean hits": [(adapter_run, "with_best_entries")],
     "Merge, fuse, report": [(search_run, "pool"), (build_report, "Ranking"), (build_report, "make_receipt")],
@@ -59,6 +59,7 @@ def main() -> None:
     heading("CPU ms a search", *PHASES, "HTTP and the rest")
     profile("5×20, cache off", made(5, 20), [COMMON], cache=False)
     profile("20×50, cache off", made(20, 50), [COMMON], cache=False)
+    profile("20×50, a rare word", made(20, 50), [RARE], cache=False)
     profile("20×50, 304s, a new query", made(20, 50, etag=True), rephrased(COMMON), cache_ttl=0)
     profile("Unmodified feeds", list(map(Resource, real_feeds())), NEW_QUERIES[:4], cache=False)
     unasked = [

@@ -106,7 +106,7 @@ def over_feeds(runs: int) -> bool:
     heading("Feeds × entries", "Run, ms", "Search, ms", "Run, CPU ms", "Search, CPU ms")
     ratio = beside_a_search("200×50, cache off", made(200, 50), COMMON, runs, cache=False)
     beside_a_search("200×50, a rare word", made(200, 50), RARE, runs, cache=False)
-    beside_a_search("200×50, feeds answer 304", made(200, 50, etag=True), COMMON, runs)
+    ratio = min(ratio, beside_a_search("200×50, feeds answer 304", made(200, 50, etag=True), COMMON, runs))
     beside_a_search(
         "Unmodified feeds, cache off", list(map(Resource, real_feeds())), "apple", runs, cache=False
     )
