@@ -81,6 +81,8 @@ class AdapterRun:
 
     async def finish_reading(self, within: float) -> None:
         """Wait until no reply that has already arrived is still being read."""
+        if not self._reading:
+            return
         with suppress(TimeoutError):
             async with asyncio.timeout(within):
                 while self._reading:
@@ -103,9 +105,10 @@ class AdapterRun:
 
         def out_of_time() -> bool:
             nonlocal overtime_ends
-            if deadline and not deadline.thorough and now() > deadline.at:
-                overtime_ends = min(overtime_ends, time.thread_time() + _OVERTIME)
-            return abandoned or time.thread_time() > overtime_ends
+            if abandoned or not deadline or deadline.thorough or now() <= deadline.at:
+                return abandoned
+            overtime_ends = min(overtime_ends, time.thread_time() + _OVERTIME)
+            return time.thread_time() > overtime_ends
 
         try:
             kind = self._adapter.info.kind

@@ -1,7 +1,6 @@
 """Feeds and other documents that are the same whatever the query: kept parsed, and revalidated."""
 
 import asyncio
-import dataclasses
 import time
 from collections.abc import Callable, Coroutine
 from functools import lru_cache, partial
@@ -63,6 +62,14 @@ class Obtained(NamedTuple):
     stale_because: Failure | None = None
 
 
+class _ReadInPart(NamedTuple):
+    """The entries that one search needs. Another that shares the request reads the response for itself."""
+
+    document: Document
+    response: Response
+    shelf: Shelf
+
+
 class _Fetch(NamedTuple):
     task: asyncio.Task[Any]
     deadline: Deadline
@@ -83,8 +90,8 @@ class Documents:
 
     async def fetch(self, document: Document, deadline: Deadline, validators: dict[str, str]) -> Response:
         if document.is_local:
-            async with deadline.limit_on_answer():
-                return await in_thread(_read_file, Path(document.location), self._source.max_bytes)
+            reading = partial(in_thread, _read_file, Path(document.location), self._source.max_bytes)
+            return await deadline.limit_on_answer(reading)
         self._note_address(document.location)
         request = Request(url=document.location, headers={"Accept": document.accept, **validators})
         async with self._hosts.turn(document.location, document.max_per_host):
@@ -124,7 +131,12 @@ class Documents:
 
     async def obtain(self, document: Document, deadline: Deadline, *, fresh: bool) -> Obtained:
         wanted = document.location, document.parse, fresh
-        return await self._sharing.run(wanted, lambda: self._obtain(document, deadline, fresh))
+        obtained = await self._sharing.run(wanted, lambda: self._obtain(document, deadline, fresh))
+        if not isinstance(partly := obtained.parsed, _ReadInPart):
+            return obtained
+        if partly.document is document:
+            return Obtained(partly.shelf)
+        return Obtained(await self._parse_selectively(document, partly.response))
 
     def _note_address(self, location: str, final: str = "") -> None:
         if self._source.info.reads_documents and (redactions(location) or redactions(final)):
@@ -155,7 +167,14 @@ class Documents:
             return Obtained(copy.parsed, True, error.failure)
 
     async def _fetch_and_parse(self, document: Document, deadline: Deadline) -> Any:
-        return await self.parse(document, await self.fetch(document, deadline, {}))
+        """For a document that is not kept."""
+        response = await self.fetch(document, deadline, {})
+        parsed = await self._parse_selectively(document, response)
+        is_partial = isinstance(parsed, Shelf) and parsed.left_out
+        return _ReadInPart(document, response, parsed) if is_partial else parsed
+
+    def _parse_selectively(self, document: Document, response: Response) -> Coroutine[Any, Any, Any]:
+        return self.parse(replace(document, parse=document.parse_selectively or document.parse), response)
 
     async def _unless_failing(self, document: Document, deadline: Deadline, get: _Get) -> Any:
         """A feed, unless it keeps failing. If the search stops waiting, it is still fetched for the next."""
@@ -174,7 +193,7 @@ class Documents:
             await asyncio.wait([earlier.task])
             earlier = None
         if not (fetch := earlier):
-            own = dataclasses.replace(deadline)
+            own = deadline.copy()
             task = self._resources.background.start(self._noting(location, get(own)), expendable=True)
             fetch = _Fetch(task, own, began)
         try:
