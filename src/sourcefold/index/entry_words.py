@@ -27,7 +27,7 @@ _INSIDE_A_WORD = regex(rf"</(?<!</a></){ELEMENT_NAMES}\s*>", re.I)
 _NAME_STARTS = (b"<su", b"<inf", b"<math")
 _OPENING_TAG = regex(rf"<{ELEMENT_NAMES}[\s>]".encode(), re.I)
 _ELEMENT = rf"<({ELEMENT_NAMES})[\s>](?:[^<]++|<(?!/?\1[\s>]))*+(?:</\1\s*>)?"
-_REST_OF_A_WORD = regex(rf"(?:[^<\s]++|{_ELEMENT}|<[^<>]*+>|<)*".encode(), re.I)
+_REST_OF_A_WORD = regex(rf"(?:[^<\s]++|{_ELEMENT}|<[^<>]*+>|<)*+".encode(), re.I)
 _WORD_START = 200
 
 

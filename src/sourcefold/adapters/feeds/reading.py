@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import stringzilla
@@ -62,13 +63,18 @@ def read_selectively(query: Query, response: Response) -> Shelf | Subscriptions:
     if _JSON.match(response.body) or not (selection := Selection.of(response.body, query)):
         return read(response)
 
-    def left_out(page: str) -> _Element | None:
+    # Where the links are much alike, every hit asks for the same entries.
+    @lru_cache(maxsize=1)
+    def parsed(numbers: frozenset[int]) -> _Element | None:
         with suppress(SourceError):
-            if page and (others := selection.others_with(page)):
-                return Response(body=_with_ampersands_escaped(others)).xml()
+            return Response(body=_with_ampersands_escaped(selection.document_with(numbers))).xml()
         return None
 
-    shelf = read_xml_feed(Response(body=selection.document()).xml(), response.url, left_out)
+    def left_out(page: str) -> _Element | None:
+        return parsed(others) if page and (others := selection.others_with(page)) else None
+
+    root = Response(body=selection.document_with(selection.chosen)).xml()
+    shelf = read_xml_feed(root, response.url, left_out)
     # What looked like the end of an entry may have been part of its text.
     if shelf is None or len(shelf.entries) != len(selection.chosen):
         return read(response)

@@ -1,5 +1,6 @@
 """Leaving out the entries of an XML document that a query cannot match, which saves parsing them."""
 
+from collections.abc import Iterable
 from itertools import repeat
 from typing import NamedTuple, Self
 
@@ -13,7 +14,7 @@ from sourcefold.text.patterns import regex
 _ENTRY_START = regex(rb"\s*+<(?:item|entry)[\s>]")
 _FIRST_ENTRY = regex(rb"<(item|entry)[\s>]")
 _OTHER_ENCODING = regex(rb"[^>]*?\sencoding\s*=\s*.(?!(?i:utf-8))")
-_AS_WRITTEN = regex(r"[A-Za-z0-9_:/.?=%~+-]++")
+_NEVER_ESCAPED = regex(r"[A-Za-z0-9_:/.?=%~+-]++")
 
 
 class Selection(NamedTuple):
@@ -46,15 +47,10 @@ class Selection(NamedTuple):
     def left_out(self) -> int:
         return len(self.entries.starts) - len(self.chosen)
 
-    def document(self) -> bytes:
-        return self._with_only(self.chosen)
+    def others_with(self, link: str) -> frozenset[int]:
+        """The entries left out that may hold `link`."""
+        stretch = max(_NEVER_ESCAPED.findall(link), key=len, default="<")
+        return frozenset(self.entries.holders(stretch.encode())) - self.chosen
 
-    def others_with(self, link: str) -> bytes | None:
-        """A document of the entries left out that may hold `link`, if there are any."""
-        # From its first character that may be escaped, a link can be written in many ways.
-        start = _AS_WRITTEN.match(link)
-        others = set(self.entries.holders(start[0].encode() if start else b"<")) - self.chosen
-        return self._with_only(others) if others else None
-
-    def _with_only(self, numbers: set[int]) -> bytes:
+    def document_with(self, numbers: Iterable[int]) -> bytes:
         return b"".join([self.head, *map(self.entries.text, sorted(numbers)), self.tail])
