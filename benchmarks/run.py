@@ -23,7 +23,6 @@ NAMES = (
     "ranking",
     "ranking_fit",
     "watches",
-    "literature",
     "extraction",
     "pages",
     "passages",

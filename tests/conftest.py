@@ -21,6 +21,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Tests wait for deadlines and turns for two fifths of their time, which would leave cores idle."""
+    return (os.process_cpu_count() or 1) * 3 // 2
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("shared"):
         require(SHARED.is_dir(), f"the shared test data ({SHARED})")

@@ -141,13 +141,14 @@ def test_an_open_quotation_mark_hides_no_decision(review, tmp_path):
 
 def test_no_other_file_is_taken_for_a_review_or_replaced(listed, saved):
     path, other = listed("a.jsonl", EARLY, LATE), saved("Title\nMine\n", "mine.csv")
+    with pytest.raises(UsageError, match="not a review file"):
+        dedupe(path, "--review", other)
     for options, cause in [
-        (["--review", other], "not a review file"),
         (["--review", other, "-o", other], "the same file"),
         (["--against", other, "--account", other], "one of the input files"),
     ]:
-        with pytest.raises(UsageError, match=cause):
-            dedupe(path, *options)
+        refused = dedupe(path, *options)
+        assert (refused.exit_code, cause in refused.stderr) == (2, True)
     assert other.read_text() == "Title\nMine\n"
 
 

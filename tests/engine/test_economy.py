@@ -2,12 +2,13 @@ import gc
 
 from sourcefold.engine.search_run import SearchRun
 from sourcefold.matching import merging
+from sourcefold.model import Work
 from support.upstreams import answer, serve
 
 
 def test_only_the_works_shown_are_built(server, connect, monkeypatch):
-    built, build = [], merging._work
-    monkeypatch.setattr(merging, "_work", lambda *parts: built.append(build(*parts)) or built[-1])
+    built = []
+    monkeypatch.setattr(merging, "Work", lambda **fields: built.append(Work(**fields)) or built[-1])
     serve(server, tavily=answer("tavily", 10))
     report = connect().search("otters", sources="tavily", limit=3)
     assert report.outcomes[0].count == 10

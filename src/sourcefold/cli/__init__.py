@@ -1,5 +1,6 @@
 """The `sourcefold` command. Each subcommand is a module that is imported only when it runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -105,6 +106,9 @@ def main() -> NoReturn:
         from sourcefold.cli.completion import Fish
 
         add_completion_class(Fish)
+    # Nearly all that a command allocates, such as its modules, lives until it ends. Not so in a server.
+    if sys.argv[1:2] not in (["serve"], ["mcp"]):
+        gc.set_threshold(100_000)
     try:
         status = commands.main(prog_name="sourcefold", standalone_mode=False)
         sys.stdout.flush()
@@ -125,6 +129,7 @@ def main() -> NoReturn:
         if not isinstance(error, Error):
             raise
         status = _complain(str(error), 2 if isinstance(error, UsageError) else 1)
+    gc.freeze()  # Else Python would search everything for garbage once more.
     sys.exit(status or 0)
 
 

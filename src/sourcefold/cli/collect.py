@@ -47,9 +47,7 @@ def command(
     """
     from sourcefold.formats.account import account_file
     from sourcefold.literature import collect
-    from sourcefold.runtime.garbage import collect_only_young_objects
 
-    collect_only_young_objects()
     written = report_output(output, format_name, budget)
     _, account_path = output_files((), output=output, account=account)
 

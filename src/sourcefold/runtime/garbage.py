@@ -15,9 +15,3 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def collect_only_young_objects() -> None:
-    """For a process that piles up records. Going through them all would make its requests late."""
-    young, middle, _ = gc.get_threshold()
-    gc.set_threshold(young, middle, 2**30)

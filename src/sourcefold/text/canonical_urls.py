@@ -56,7 +56,7 @@ def canonical_url(url: str) -> str:
         return url
     host, path, query, fragment = parts.groups("")
     host = _site(host)
-    if "amp" in path or "amp" in host:
+    if "amp" in path or "ampproject" in host:
         if cache := _AMP_CACHE.match(host + path):
             return canonical_url(f"https://{(host + path)[cache.end() :]}?{query}")
         if not _AMP_AS_NAME.search(host + path.rstrip("/")):
