@@ -55,6 +55,8 @@ def both_ways(bodies, text, **fields):
         ("otters", "<![CDATA[Ot]]><![CDATA[ters]]>"),
         ("cafe", "caf&#38;eacute;"),
         ("cafe", "caf&#x26;#233;"),
+        ("cafe", "caf&#x0026;eacute;"),
+        ("cafe", "caf&#0038;eacute;"),
         ("m2", "m&#94;2"),
         ("Treg", "T&#60;jats:sub&#62;reg&#60;/jats:sub&#62;"),
         ("lutra OR otters", "Lutra"),
@@ -104,6 +106,12 @@ def test_text_that_looks_like_the_end_of_an_entry_swallows_no_other():
 def test_a_link_is_known_to_be_shared_with_an_entry_that_was_left_out(other, is_shared):
     [hit], left_out = both_ways([feed(item("Lutra", "https://a.example/?a=1&amp;b=2"), other)], "lutra")
     assert (hit.link_is_shared, left_out) == (is_shared, 10)
+
+
+def test_a_shared_link_is_known_in_a_feed_that_escapes_slashes():
+    link = "https://a.example/news".replace("/", "&#x2F;")
+    [hit], left_out = both_ways([feed(item("Lutra", link), item("Stoats", link))], "lutra")
+    assert (hit.link_is_shared, left_out) == (True, 10)
 
 
 @pytest.mark.shared

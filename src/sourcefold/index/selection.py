@@ -13,9 +13,12 @@ from sourcefold.text.cleaning import ASCII_WORDS
 from sourcefold.text.patterns import regex
 
 _AMPERSANDS = (b"&amp;", b"&#38;", b"&#038;", b"&#x26;")
+# Zeros in front give `&` any number of other spellings, such as `&#x0026;`.
+_PADDED_REFERENCES = (b"&#00", b"&#x0")
 # `&lt;sub` and `&lt;jats:sub` both become `;sub`.
 _ESCAPED_TAGS = bytes(range(256)).lower().replace(b":", b";")
 _ESCAPED_ELEMENT = regex(rf"[;:]{ELEMENT_NAMES}[\s>&]".encode(), re.I)
+# With every letter as `a`, three searches find each CDATA section that starts or ends inside a word.
 _LETTERS_AS_A = bytes(
     ord("a") if byte > 127 or chr(byte).isalnum() or chr(byte) in "&;" else byte for byte in range(256)
 )
@@ -56,4 +59,5 @@ def _with_hidden_words(entries: Texts) -> set[int]:
     """Those with a word that only the parser can put together, such as `CO&lt;sub&gt;2`."""
     names = entries.translated(_ESCAPED_TAGS).places(b";su", b";inf", b";math")
     places = [at for at in names if _ESCAPED_ELEMENT.match(entries.whole, at)]
-    return set(map(entries.number_at, places + entries.translated(_LETTERS_AS_A).places(*_CDATA_IN_A_WORD)))
+    places += entries.translated(_LETTERS_AS_A).places(*_CDATA_IN_A_WORD)
+    return set(map(entries.number_at, places + entries.places(*_PADDED_REFERENCES)))

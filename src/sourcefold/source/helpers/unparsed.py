@@ -14,7 +14,7 @@ from sourcefold.text.patterns import regex
 _ENTRY_START = regex(rb"\s*+<(?:item|entry)[\s>]")
 _FIRST_ENTRY = regex(rb"<(item|entry)[\s>]")
 _OTHER_ENCODING = regex(rb"[^>]*?\sencoding\s*=\s*.(?!(?i:utf-8))")
-_NEVER_ESCAPED = regex(r"[A-Za-z0-9_:/.?=%~+-]++")
+_SELDOM_ESCAPED = regex(r"[A-Za-z0-9_:/.?=%~+-]++")
 
 
 class Selection(NamedTuple):
@@ -48,9 +48,13 @@ class Selection(NamedTuple):
         return len(self.entries.starts) - len(self.chosen)
 
     def others_with(self, link: str) -> frozenset[int]:
-        """The entries left out that may hold `link`."""
-        stretch = max(_NEVER_ESCAPED.findall(link), key=len, default="<")
-        return frozenset(self.entries.holders(stretch.encode())) - self.chosen
+        """The entries left out that may hold `link`, which is that of a chosen entry."""
+        stretch = max(_SELDOM_ESCAPED.findall(link), key=len, default="<")
+        holders = frozenset(self.entries.holders(stretch.encode()))
+        # If not even the link's own entry has it, the feed escapes more, such as `/` as `&#x2F;`.
+        if holders.isdisjoint(self.chosen):
+            holders = frozenset(range(len(self.entries.starts)))
+        return holders - self.chosen
 
     def document_with(self, numbers: Iterable[int]) -> bytes:
         return b"".join([self.head, *map(self.entries.text, sorted(numbers)), self.tail])
