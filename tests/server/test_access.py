@@ -109,6 +109,7 @@ def test_a_token_that_is_pasted_into_the_path_works_and_is_never_logged(server, 
         f"/key/{token}x/config": 401,
         f"/config?api_key={token}": 401,
         f"/{quote(token, safe='')}/config": 401,
+        f"/{token}/config": 401,
         f"/key/{token}": 303,
         f"/config?key={quote(token)}": 200,
     }

@@ -60,13 +60,17 @@ class Access:
 
     def hide_from_log(self, scope: Scope) -> None:
         """A caller may put the token in the wrong place, or a mistyped one where a `?` cuts it in two."""
-        if token := self._token.decode():
-            query = scope["query_string"].decode("latin-1")
-            if token in query or token in unquote(query) or not self.is_token(scope.get("key", token)):
-                scope["query_string"] = b""
-            if token in scope["path"]:
-                scope["path"] = scope["path"].replace(token, "TOKEN")
-                scope["raw_path"] = quote(scope["path"]).encode()
+        if not (token := self._token.decode()):
+            return
+        query = scope["query_string"].decode("latin-1")
+        if token in query or token in unquote(query) or not self.is_token(scope.get("key", token)):
+            scope["query_string"] = b""
+        path = scope["path"]
+        # A token that was pasted as it is may be whole only before the target is cut at `?` and decoded.
+        if token in (target := f"{scope['raw_path'].decode('latin-1')}?{query}"):
+            path, scope["query_string"] = unquote(target.replace(token, "TOKEN").partition("?")[0]), b""
+        if (path := path.replace(token, "TOKEN")) != scope["path"]:
+            scope["path"], scope["raw_path"] = path, quote(path).encode()
 
     def knows_host(self, request: Request) -> bool:
         """An outsider's name could be made to resolve here (DNS rebinding); an address cannot."""
