@@ -37,8 +37,9 @@ def verdict(cited, record):
         ("typical otters given vitamin D", "vitamin D's typical otters given", "noted", "noted", "title"),
         ("Interferon-gamma", "IG", "noted", "noted", "title"),
         ("typical otters", "typical sea otters", "noted", "title", "title"),
-        ("hypertension", "hypotension", "noted", "title", "title"),
-        ("typical", "atypical", "noted", "title", "title"),
+        ("hypertension", "hyqertemsion", "noted", "title", "title"),
+        ("hypertension", "hypotension", "title", "title", "title"),
+        ("typical", "atypical", "title", "title", "title"),
         ("vitamin D", "vitamin E", "title", "title", "title"),
         ("gamma", "beta", "title", "title", "title"),
         ("lowers", "raises", "title", "title", "title"),
@@ -55,6 +56,16 @@ def test_the_more_else_agrees_the_greater_the_slip_in_a_title(
         {"title": title, "authors": TEAM, "year": 2019},
     )
     assert [verdict(each, PLACED) for each in references] == [on_its_pages, in_its_venue, alone]
+
+
+@pytest.mark.parametrize(
+    "words", [("increased", "decreased"), ("safe", "unsafe"), ("female", "male"), ("prenatal", "postnatal")]
+)
+def test_the_right_doi_does_not_excuse_a_word_that_says_the_opposite(words):
+    cited, record = (
+        {**PLACED, "doi": "10.5555/otter", "title": f"{TITLE} after {word} feeding"} for word in words
+    )
+    assert verdict(cited, record) == verdict(record, cited) == "title"
 
 
 def test_a_title_on_the_right_pages_may_be_a_translation_only_if_it_says_so():
@@ -107,7 +118,13 @@ def test_a_reference_may_skip_to_the_last_of_many_authors():
         ({}, {"volume": None, "pages": "3489418812"}, "same"),
         ({"volume": "2019", "issue": "12"}, {}, "same"),
         ({"volume": "3"}, {"issue": "4"}, "volume"),
+        ({"volume": "1"}, {}, "volume"),
+        ({"volume": "1", "pages": "S35"}, {"pages": "S35"}, "same"),
         ({"pages": "151-159"}, {}, "pages"),
+        ({"pages": "1-9"}, {}, "pages"),
+        ({}, {"pages": "1-9"}, "pages"),
+        ({"pages": "1-9", "volume": None}, {}, "same"),
+        ({"pages": "1-9"}, {"pages": "e70933"}, "same"),
         ({"issue": "1754"}, {"issue": "1754", "year": 1754}, "noted"),
         ({"issue": "1754", "year": 1754}, {"issue": "1754"}, "year"),
     ],

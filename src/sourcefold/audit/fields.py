@@ -38,6 +38,7 @@ class Fields:
         self.notes: list[str] = []
         self._same_place = same_place(cited, found)
         self._is_pinned = identified or self._same_place
+        """Whether an identifier, or the volume and pages, show that the record is the cited work."""
         # A work's fields are those of its published version, if it has one.
         self._is_other_version = cited.preprint != found.preprint and bool(cited.preprint or cited.hit.venue)
         self._compare_authors()

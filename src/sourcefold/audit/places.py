@@ -73,17 +73,22 @@ def volumes_differ(cited: Profile, found: Profile) -> bool:
     # On the right pages, the number of a part or a supplement may stand in the volume's place.
     has_pages = cited.pages is not None and cited.pages == found.pages
     for one, other in ((cited, found), (found, cited)):
-        numbers = map(int, re.findall(r"\d{1,9}", f"{other.hit.volume} {other.hit.issue or ''}"))
+        numbers = [*map(int, re.findall(r"\d{1,9}", f"{other.hit.volume} {other.hit.issue or ''}"))]
+        if (other.hit.pages or "")[:1].isalpha():  # A page such as S35 is in a supplement, mostly the first.
+            numbers.append(1)
         # Where the volume is the year, the issue is often cited in its place.
-        if (has_pages or other.volume == other.year) and one.volume in (1, *numbers):
+        if (has_pages or other.volume == other.year) and one.volume in numbers:
             return False
     return True
 
 
 def pages_differ(cited: Profile, found: Profile) -> bool:
-    # A record that starts on page 1 usually has an article number too, which others cite.
-    if not (cited.pages and found.pages) or 1 in (cited.pages[0], found.pages[0]):
+    if not (cited.pages and found.pages):
         return False
+    # A paper starts on page 1 until it is in a volume, or if it has an article number, which others cite.
+    for one, pages, others in ((cited, cited.pages, found.pages), (found, found.pages, cited.pages)):
+        if pages[0] == 1 and (not one.volume or others[0] == others[1]):
+            return False
     # An article has only a number until it is in an issue.
     if not found.volume and found.pages[0] >= _SHORTEST_ARTICLE_NUMBER:
         return False

@@ -19,6 +19,13 @@ _LANGUAGE = re.compile(
 )
 _GREEK = re.compile("alpha|beta|gamma|delta|epsilon|kappa|lambda|mu|rho|sigma|tau|omega")
 _MARKS = re.compile(r"['’]s\b|\(R\)|®", re.I)
+# Each start turns a word round if it stands in the other's place: hypertension and hypotension.
+_OPPOSITE_STARTS = (
+    *(("hyper", "hypo"), ("macro", "micro"), ("inter", "intra"), ("intra", "extra"), ("endo", "exo")),
+    *(("in", "de"), ("in", "ex"), ("pre", "post"), ("ab", "ad"), ("af", "ef"), ("fe", "")),
+    *((negation, "") for negation in ("a", "an", "ab", "dis", "il", "im", "in", "ir", "un")),
+)
+_SHORTEST_STEM = 4
 _LIKE_DIGITS = str.maketrans("ilo", "110")
 _SHORTEST_MISSPELLED, _SHORTEST_MISSPELLED_TWICE = 4, 10
 _MOST_WORDS = 100
@@ -58,6 +65,8 @@ def change_between(cited: Title, found: Title) -> Change:
     added = 0
     for kind, *at in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
         short, long = sorted((ours[at[0] : at[1]], theirs[at[2] : at[3]]), key=lambda run: len("".join(run)))
+        if any(map(_are_opposites, short, long, strict=False)):
+            return Change.OTHER
         if kind == "equal" or _is_slip(short, long):
             continue
         if short and not _is_garbled("".join(short), "".join(long)):
@@ -76,6 +85,14 @@ def _words(title: Title) -> list[str]:
     """Those that carry meaning. `18F` is two, like `F-18`."""
     words = plain_words(_MARKS.sub("", title.text))
     return [part for word in words if word in title.content for part in re.findall(r"\d+|\D+", word)]
+
+
+def _are_opposites(one: str, other: str) -> bool:
+    return any(
+        a.startswith(start) and len(stem := a[len(start) :]) >= _SHORTEST_STEM and b == opposite + stem
+        for a, b in ((one, other), (other, one))
+        for start, opposite in _OPPOSITE_STARTS
+    )
 
 
 def _is_slip(short: list[str], long: list[str]) -> bool:
