@@ -129,7 +129,7 @@ def main() -> NoReturn:
         if not isinstance(error, Error):
             raise
         status = _complain(str(error), 2 if isinstance(error, UsageError) else 1)
-    gc.freeze()  # Else Python would search everything for garbage once more.
+    gc.freeze()  # Otherwise Python's exit spends time looking for garbage in every object.
     sys.exit(status or 0)
 
 

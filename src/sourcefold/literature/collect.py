@@ -33,7 +33,7 @@ from sourcefold.text.secrets import fingerprint
 _USUAL = ("pubmed", "europepmc", "openalex", "arxiv", "semantic_scholar")
 _USUAL_MAX, _HIGHEST_MAX = 50_000, 1_000_000
 _RESUMED_WITHIN_DAYS = 14
-# So few hits, and such pauses in seconds, that no request is late for its turn.
+# Saved hits are read in small batches, with pauses (in seconds), so that no request is late for its turn.
 _READ_AT_ONCE = 50
 _BETWEEN_READINGS, _WHEN_ALL_IS_READ = 0.005, 0.1
 
