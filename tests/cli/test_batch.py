@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from sourcefold.cli.lists import items_in
 from support.upstreams import loopback_config, serve
 
 QUERIES = "otters\nküsten otter\n\n  \notters AND (\n"
@@ -37,3 +38,10 @@ def test_bad_input_is_refused(cli, tmp_path, content, arguments, message):
     (file := tmp_path / "queries.txt").write_bytes(content)
     done = cli("--queries", file, *arguments)
     assert (done.returncode, message in done.stderr) == (2, True)
+
+
+def test_in_a_single_column_a_query_that_reads_like_a_heading_drops_none_above_it(tmp_path):
+    (file := tmp_path / "queries.csv").write_text("Query\notters\n")
+    assert items_in(str(file), None, "query") == ["otters"]
+    file.write_text("otters\nsearch terms\nkelp\n")
+    assert items_in(str(file), None, "query") == ["otters", "search terms", "kelp"]

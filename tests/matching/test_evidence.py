@@ -121,6 +121,7 @@ def test_two_databases_with_the_same_papers_show_a_typo_but_no_changed_word(word
         ("ephemeral", "ehemeral", True),
         ("microvascular", "macrovascular", False),
         ("chloride", "chlorine", False),
+        ("osteoblast", "osteoclast", False),
         ("prednisolone", "prednisone", False),
         ("cysteine", "cystine", False),
         ("methanol", "ethanol", False),

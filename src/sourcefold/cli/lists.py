@@ -77,7 +77,8 @@ def _headed_column(text: str, delimiter: str, noun: str, least_columns: int) -> 
             names = [tidy(cell).lower() for cell in header]
             named = [column for column, name in enumerate(names) if _HEADINGS[noun].fullmatch(name)]
             named += [names.index(name) for name in _LOOSE_HEADINGS[noun] if at == 0 and name in names]
-            if named and len(header) >= least_columns:
+            # In a single column, what stands above a heading cannot be told from an item.
+            if named and len(header) >= least_columns and (len(header) > 1 or not any(map(any, rows[:at]))):
                 below = rows[at + 1 :]
                 if not any(cell.strip() for cells in below for cell in cells[len(header) :]):
                     return [as_typed(cells[named[0]]) for cells in below if cells[named[0] :]]

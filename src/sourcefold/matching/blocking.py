@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import batched, combinations
 
 from sourcefold.matching.profile import Profile
+from sourcefold.matching.spelling import NO_VOWELS
 from sourcefold.matching.stories import SIMILARITY
 from sourcefold.model import Hit
 from sourcefold.text.stopwords import STOP_WORDS
 
 _END_CHARS = 16
-_NO_VOWELS = str.maketrans("", "", "aeiou")
 _BANDS = 8
 # Past this size a block is sorted, and members are compared only with neighbours. Time stays linear.
 _SMALL_BLOCK = 12
@@ -73,7 +73,7 @@ def _paper_keys(profile: Profile) -> list[str]:
     # Vowels are what transliteration and lossy exports change: Müller, Mueller, M?ller.
     if names := profile.names:
         # Databases shorten lists of authors, and some reorder them.
-        first = [name.translate(_NO_VOWELS) if len(name) > 4 else name for name in names[:2]]
+        first = [name.translate(NO_VOWELS) if len(name) > 4 else name for name in names[:2]]
         keys += f"authors:{' '.join(sorted(first))}", f"lead:{first[0]}:{profile.title.key[:4]}"
         keys.append(f"sorted authors:{' '.join(sorted(names)[:2])}")
     if profile.hit.pages and profile.pages:

@@ -9,6 +9,7 @@ from sourcefold.matching.agreement import same_place, team_agreement
 from sourcefold.matching.authors_and_venues import same_venue
 from sourcefold.matching.likeness import Likeness, likeness, own_words, slipped, swap_a_word
 from sourcefold.matching.profile import Profile
+from sourcefold.matching.spelling import swaps_a_consonant
 from sourcefold.text.identifiers import without_page_view
 
 # With this many matches, the names that other databases give a venue have all come up.
@@ -105,7 +106,7 @@ class Venues:
 
     def list_one_paper(self, a: Profile, b: Profile) -> bool:
         """Whether one title has a typo, or two databases that match on most papers of a venue reword it."""
-        if slip := slipped(a.title, b.title):
+        if (slip := slipped(a.title, b.title)) and not swaps_a_consonant(*slip):
             rarer, usual = sorted(self._counts[1][word] for word in slip)
             if usual >= _TIMES_AS_USUAL * rarer and team_agreement(a, b) >= 0.75:
                 return True

@@ -5,6 +5,7 @@ from functools import lru_cache
 from sourcefold.matching.numerals import NUMBER_WORDS
 from sourcefold.text.patterns import regex
 
+NO_VOWELS = str.maketrans("", "", "aeiou")
 # British spellings and their American forms. Each is narrow enough to keep "four" from "for".
 _AMERICAN = [
     (regex(pattern), replacement)
@@ -61,6 +62,11 @@ def is_slip(a: str, b: str) -> bool:
     start = 2 if len(a) == len(b) else 1
     is_inside = a[:start] == b[:start] and a[-3:] == b[-3:]
     return is_inside and min(len(a), len(b)) >= 8 and (a + b).isalpha() and OSA.distance(a, b) == 1
+
+
+def swaps_a_consonant(a: str, b: str) -> bool:
+    """That may make another word of the same kind: osteoblast and osteoclast."""
+    return len(a) == len(b) and sorted(a.translate(NO_VOWELS)) != sorted(b.translate(NO_VOWELS))
 
 
 def look_alike(a: str, b: str) -> bool:
