@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sourcefold.matching.merging import blocking_keys, merge
+from sourcefold.matching.blocking import blocking_keys
+from sourcefold.matching.merging import merge
 from sourcefold.model import Author, Found, Hit
 
 TITLE = "Sparse attention for long documents"
@@ -210,7 +211,7 @@ def test_a_shared_page_joins_none_of_its_entries():
 
 def test_blocking_keys_are_the_same_in_another_process():
     code = (
-        "from sourcefold.matching.merging import blocking_keys; from sourcefold.model import Hit;"
+        "from sourcefold.matching.blocking import blocking_keys; from sourcefold.model import Hit;"
         f"print(sorted(blocking_keys(Hit(title={HEADLINE!r}, url='https://a.example/'))))"
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

@@ -52,9 +52,8 @@ def _matched(
         groups = sorted(sorted(members) for members, _ in matched)
         # The collector would otherwise go through every profile as soon as it runs again.
         del matched
-    return [each for each in groups if each[-1] < len(own)], doubtful and about_new_works(
-        doubtful, groups, len(own)
-    )
+    new = [each for each in groups if each[-1] < len(own)]
+    return new, about_new_works(doubtful, groups, len(own))
 
 
 def about_new_works(doubts: list[Doubt], groups: Iterable[list[int]], library_start: int) -> list[Doubt]:

@@ -9,17 +9,10 @@ from sourcefold.bibliography.json_formats import Csl, JsonArray, JsonLines
 from sourcefold.bibliography.ris import Ris
 from sourcefold.bibliography.table import Table
 from sourcefold.formats.spreadsheet import marked_as_utf8
+from sourcefold.formats.suffixes import SUFFIXES
 
 _WRITERS: dict[str, type[Writable]] = {each.name: each for each in (Ris, BibTeX, JsonLines, JsonArray, Csl)}
-_SUFFIXES = {
-    ".bib": "bibtex",
-    ".ris": "ris",
-    ".csl": "csl",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".jsonl": "jsonl",
-    ".json": "json",
-}
+_SUFFIXES = {suffix: name for suffix, name in SUFFIXES.items() if name in (*_WRITERS, "csv", "tsv")}
 
 
 def writer_for(named: str | None, path: Path | None, inputs: Sequence[FileFormat]) -> Writable:

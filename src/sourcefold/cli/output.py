@@ -10,20 +10,8 @@ from typing import Any, NamedTuple, TextIO
 import click
 
 from sourcefold.cli.common import emit, format_option, warn
+from sourcefold.formats.suffixes import SUFFIXES
 
-_SUFFIXES = {
-    ".bib": "bibtex",
-    ".ris": "ris",
-    ".csl": "csl",
-    ".csv": "csv",
-    ".json": "json",
-    ".jsonl": "jsonl",
-    ".md": "markdown",
-    ".atom": "atom",
-    ".xml": "atom",
-    ".html": "html",
-    ".htm": "html",
-}
 # JSON goes out on one line, and text is readable as Markdown.
 _NEAREST = {"jsonl": "json", "markdown": "text"}
 
@@ -64,14 +52,14 @@ def chosen_output(
     """The format that is named, or else that of the file's suffix. It may not replace one of `inputs`."""
     suffix = Path(written or "").suffix.lower()
     if not (chosen := named or format_of_suffix(suffix, formats)):
-        endings = ", ".join(each for each in (".txt", *_SUFFIXES) if format_of_suffix(each, formats))
+        endings = ", ".join(each for each in (".txt", *SUFFIXES) if format_of_suffix(each, formats))
         raise click.UsageError(f"cannot write a {suffix} file; use --format, or one of {endings}")
     [file] = output_files(inputs, output=written)
     return Output(file, chosen, sys.stdout)
 
 
 def format_of_suffix(suffix: str, formats: Sequence[str]) -> str | None:
-    name = "text" if suffix in ("", ".txt") else _SUFFIXES.get(suffix, "")
+    name = "text" if suffix in ("", ".txt") else SUFFIXES.get(suffix, "")
     return next((each for each in (name, _NEAREST.get(name)) if each in formats), None)
 
 

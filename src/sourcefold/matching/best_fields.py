@@ -49,15 +49,13 @@ def current(members: Members) -> Members:
 def described(members: Members) -> Hit:
     """The first of `members`, with what the others know better."""
     (first, lead), *others = members = current(members)
+    best: dict[str, Any] = {"ids": _ids(members) or first.ids}
     if not others:
-        retracted = _is_marked(lead, False) or first.retracted
-        return replace(first, retracted=retracted, ids=dict(sorted(lead.ids.items())) or first.ids)
+        return replace(first, **best, retracted=_is_marked(lead, False) or first.retracted)
     standing = _without_withdrawn_preprints(members)
     flags = [hit.retracted for hit, _ in standing if hit.retracted is not None]
     marked = next((hit for hit, each in standing if _is_marked(each, lead.is_paper)), None)
-    best: dict[str, Any] = {"retracted": True if marked else any(flags) if flags else None}
-    if ids := _ids(members):
-        best["ids"] = ids
+    best["retracted"] = True if marked else any(flags) if flags else None
     differences = [map(ne, _chosen(first), _chosen(hit), strict=True) for hit, _ in others]
     if open_fields := {name for differs in differences for name in compress(_CHOSEN, differs)}:
         choice = _Choice(members, standing, marked)
@@ -102,9 +100,10 @@ class _Choice:
             case "issued":
                 return _most_precise([hit.issued for hit in self._in_one_volume()])
             case "isbns":
-                isbns = [isbn for hit in peers for isbn in hit.isbns]
-                spelled = {isbn.replace("-", ""): isbn for isbn in reversed(isbns)}
-                return tuple(dict.fromkeys(spelled[isbn.replace("-", "")] for isbn in isbns))
+                spelled: dict[str, str] = {}
+                for isbn in (isbn for hit in peers for isbn in hit.isbns):
+                    spelled.setdefault(isbn.replace("-", ""), isbn)
+                return tuple(spelled.values())
             case "tags":
                 return tuple(dict.fromkeys(tag for hit in hits for tag in hit.tags))
             case "citations":

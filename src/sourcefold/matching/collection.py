@@ -7,9 +7,8 @@ from itertools import chain
 
 from sourcefold.matching.agreement import same_place, team_agreement
 from sourcefold.matching.authors_and_venues import same_venue
-from sourcefold.matching.likeness import Likeness, likeness, own_words, slipped, swap_a_word
+from sourcefold.matching.likeness import Likeness, likely_typo, likeness, own_words, slipped, swap_a_word
 from sourcefold.matching.profile import Profile
-from sourcefold.matching.spelling import swaps_a_consonant
 from sourcefold.text.identifiers import without_page_view
 
 # With this many matches, the names that other databases give a venue have all come up.
@@ -106,8 +105,8 @@ class Venues:
 
     def list_one_paper(self, a: Profile, b: Profile) -> bool:
         """Whether one title has a typo, or two databases that match on most papers of a venue reword it."""
-        if (slip := slipped(a.title, b.title)) and not swaps_a_consonant(*slip):
-            rarer, usual = sorted(self._counts[1][word] for word in slip)
+        if forms := likely_typo(a.title, b.title):
+            rarer, usual = sorted(self._counts[1][word] for word in forms)
             if usual >= _TIMES_AS_USUAL * rarer and team_agreement(a, b) >= 0.75:
                 return True
         if not (names := _names(a, b)) or self._together[names] < _WELL_KNOWN:
@@ -117,7 +116,7 @@ class Venues:
         # A word that no other title has, in the place of one that is known, is a typo too.
         unknown = [any(uses[word] == 1 for word in words) for words in own]
         changed = all(own) and swap_a_word(a.title, b.title) and unknown[0] == unknown[1]
-        if "non" in own[0] | own[1] or (changed and not (slip and unknown[0])):
+        if "non" in own[0] | own[1] or (changed and not (unknown[0] and slipped(a.title, b.title))):
             return False
         return self._together[names] >= 0.8 * min(listed[name] for name in names)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from sourcefold.matching.alphabet import plain_words
-from sourcefold.matching.spelling import as_symbol, is_respelling, is_slip, look_alike
+from sourcefold.matching.spelling import as_symbol, is_respelling, is_slip, look_alike, swaps_a_consonant
 from sourcefold.matching.titles import FILLER, FORM_WORDS, Title
 from sourcefold.text.patterns import regex
 
@@ -86,6 +86,12 @@ def slipped(a: Title, b: Title) -> set[str]:
     """The two forms of a word, if the titles differ in nothing else and one looks like a typo."""
     only_a, only_b = own_words(a, b), own_words(b, a)
     return only_a | only_b if len(only_a) == len(only_b) == 1 and is_slip(*only_a, *only_b) else set()
+
+
+def likely_typo(a: Title, b: Title) -> set[str]:
+    """As `slipped`, unless a consonant is exchanged."""
+    slip = slipped(a, b)
+    return set() if slip and swaps_a_consonant(*slip) else slip
 
 
 def lengthens_last_phrase(a: Title, b: Title) -> bool:

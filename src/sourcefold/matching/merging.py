@@ -7,16 +7,13 @@ from functools import cached_property, partial
 from msgspec.structs import asdict
 
 from sourcefold.matching.best_fields import best_first, current, described
-from sourcefold.matching.blocking import blocking_keys
 from sourcefold.matching.forest import Join
 from sourcefold.matching.grouping import Group, group
 from sourcefold.matching.profile import Profile
 from sourcefold.matching.stories import SIMILARITY
-from sourcefold.matching.versions import latest_revision, versions
+from sourcefold.matching.versions import versions
 from sourcefold.matching.work_ids import short_id, work_keys
 from sourcefold.model import Description, Found, Hit, Sighting, Work
-
-__all__ = ["SIMILARITY", "Draft", "blocking_keys", "drafts", "latest_revision", "merge"]
 
 _HITS_ONLY = set(Hit.__struct_fields__) - set(Description.__struct_fields__)
 

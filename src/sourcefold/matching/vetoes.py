@@ -10,11 +10,10 @@ from sourcefold.matching.agreement import (
 )
 from sourcefold.matching.authors_and_venues import number
 from sourcefold.matching.evidence import CHANGED_WORD, Findings
-from sourcefold.matching.likeness import Likeness, confusable, likeness, slipped, swap_a_word
+from sourcefold.matching.likeness import Likeness, confusable, likely_typo, likeness, swap_a_word
 from sourcefold.matching.marks import signs_conflict
 from sourcefold.matching.numerals import ROMAN
 from sourcefold.matching.profile import Profile
-from sourcefold.matching.spelling import swaps_a_consonant
 from sourcefold.text.patterns import regex
 
 # Years from a preprint to its article. Some are posted only after publication.
@@ -47,9 +46,7 @@ def unconfirmed(a: Profile, b: Profile, found: Findings) -> bool:
         return titles < Likeness.RESPELLED and authors is not None and authors < 0.5
     if a.preprint != b.preprint and titles <= Likeness.EXTENDED:
         companions = confusable(first, second) or ("a large team" not in found and swap_a_word(first, second))
-        is_typo = (
-            "a large team" in found and (slip := slipped(first, second)) and not swaps_a_consonant(*slip)
-        )
+        is_typo = "a large team" in found and likely_typo(first, second)
         return not authors or (companions and not is_typo and (abstract_agreement(a, b) or 0) < 0.9)
     one_is_a_part = titles < Likeness.SAME and bool(first.marks.parts) != bool(second.marks.parts)
     return CHANGED_WORD in found or one_is_a_part

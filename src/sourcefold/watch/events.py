@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from sourcefold.matching.merging import latest_revision
+from sourcefold.matching.versions import latest_revision
 from sourcefold.model import Hit, Work
 from sourcefold.watch.model import Event
 

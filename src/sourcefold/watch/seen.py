@@ -8,8 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from sourcefold._version import __version__
+from sourcefold.matching.blocking import blocking_keys
 from sourcefold.matching.entries import has_guid, path_of
-from sourcefold.matching.merging import blocking_keys
 from sourcefold.model import Found, Hit
 from sourcefold.text.secrets import fingerprint
 from sourcefold.watch.events import Facts
